@@ -1,0 +1,1 @@
+"""The bundled audits, and the networks of the papers that they examine."""

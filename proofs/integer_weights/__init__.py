@@ -1,0 +1,1 @@
+""" "Neural networks with superexpressive activations and integer weights", running."""

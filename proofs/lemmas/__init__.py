@@ -1,0 +1,1 @@
+"""Four inequalities from the two papers, each on its whole domain."""

@@ -1,0 +1,1 @@
+""" "Quantitative approximation results for complex-valued neural networks", running."""

@@ -1,0 +1,1 @@
+"""Check the inequalities in mathematical papers."""

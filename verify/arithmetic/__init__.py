@@ -1,0 +1,1 @@
+"""Numbers: intervals, series and the function table. Knows nothing of terms."""

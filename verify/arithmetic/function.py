@@ -1,0 +1,32 @@
+"""What the table knows about one function."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True, kw_only=True)
+class Function:
+    """One entry. Facts are written in the statement syntax, in the variables `parameters`.
+
+    Unless it says otherwise a fact is about real arguments, and calculus is in the last of them.
+    """
+
+    name: str
+    source: str
+    parameters: tuple[str, ...] = ("x",)
+    domain: str = ""  # Defined exactly where this holds; empty for everywhere.
+    complex_domain: str | None = None  # The same for complex arguments; None if it takes none.
+    continuous: str = ""  # Continuous, within its domain, at points where this holds as well.
+    smooth: str = ""  # Analytic near each point of its domain where this holds as well.
+    derivative: str = ""  # Defined and right wherever the function is smooth.
+    definition: str = ""  # In simpler functions; defined and equal wherever the function is.
+    parity: Literal["odd", "even", ""] = ""
+    shift: str = ""  # f(x + 1) in terms of f(x), wherever both are defined.
+    values: Mapping[str, str] = field(default_factory=dict)  # Exact values, by argument.
+    trend: Literal[-1, 0, 1] = 0  # 1 or -1 if it strictly rises or falls on its whole domain.
+    sign: str = ""  # A term with the same sign as the function, wherever that is defined.
+    inverse: str = ""  # g(x) with g(f(x)) = x on the whole domain of f.
+    facts: tuple[str, ...] = ()  # Statements: its range, identities, bounds on remainders.

@@ -1,0 +1,1 @@
+"""Many claims at once: dependencies, expectations, workers and the cache."""

@@ -1,0 +1,1 @@
+"""What terms mean: their domains, enclosures, normal forms, derivatives and expansions."""

@@ -1,0 +1,1 @@
+"""Goals, rules and certificates. Nothing else gives a verdict."""

@@ -1,0 +1,1 @@
+"""Guesses at proofs and counterexamples. Nothing here is trusted."""
