@@ -1,0 +1,58 @@
+"""Writing files so that nothing is lost: whole or not at all, and never over someone else's."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from verify.errors import ClaimError
+
+SIGNATURE = {"generator": "verify"}  # Among the first keys of every JSON file that verify writes.
+
+# The same two words stand in an HTML meta tag, and in a comment in Markdown and XML.
+_SIGNED = re.compile(rb'generator(": ?"|" content="|: )verify("| -->)')
+
+
+def require_ours(paths: Iterable[Path]) -> None:
+    """Refuse a path that holds anything but an earlier output of verify, or an empty file."""
+    for path in paths:
+        if not os.path.lexists(path):
+            continue
+        if os.path.isfile(path) and not path.is_symlink() and os.access(path, os.R_OK):
+            with path.open("rb") as file:
+                head = file.read(200)
+            if not head or _SIGNED.search(head):
+                continue
+        raise ClaimError(f"{path} exists and verify did not write it; move it or write elsewhere")
+
+
+def write(files: Mapping[Path, bytes]) -> None:
+    """Write signed outputs. If the disk fills, every earlier file stays as it was."""
+    require_ours(files)
+    try:
+        replace(files)
+    except OSError as error:
+        raise ClaimError(f"cannot write {', '.join(map(str, files))}: {error.strerror}") from None
+
+
+def replace(files: Mapping[Path, bytes], *, durable: bool = True) -> None:
+    """Write all drafts, then rename each into place: a reader sees an old file or a new one."""
+    drafts = {path: path.parent / f".verify-{os.urandom(8).hex()}" for path in files}
+    started = []
+    try:
+        for path, draft in drafts.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with draft.open("xb") as file:
+                started.append(draft)
+                file.write(files[path])
+                file.flush()
+                if durable:
+                    os.fsync(file.fileno())
+        for path, draft in drafts.items():
+            draft.replace(path)
+    except BaseException:
+        for draft in started:
+            draft.unlink(missing_ok=True)
+        raise
