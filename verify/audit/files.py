@@ -6,9 +6,13 @@ import os
 import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import Any
+
+import msgspec
 
 from verify.errors import ClaimError
 
+MAX_BYTES = 128 << 20  # Of a JSON file that is read.
 SIGNATURE = {"generator": "verify"}  # Among the first keys of every JSON file that verify writes.
 
 # The same two words stand in an HTML meta tag, and in a comment in Markdown and XML.
@@ -56,3 +60,14 @@ def replace(files: Mapping[Path, bytes], *, durable: bool = True) -> None:
         for draft in started:
             draft.unlink(missing_ok=True)
         raise
+
+
+def read_json(path: Path) -> Any:
+    try:
+        if path.stat().st_size > MAX_BYTES:
+            raise ClaimError(f"{path} is larger than the limit of {MAX_BYTES >> 20} MB")
+        return msgspec.json.decode(path.read_bytes())
+    except OSError as error:
+        raise ClaimError(f"cannot read {path}: {error.strerror}") from None
+    except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
+        raise ClaimError(f"cannot read {path} as JSON: {error}") from None

@@ -1,0 +1,84 @@
+"""The dependency graph, drawn as a version history is: a line for each claim, and lanes beside."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from itertools import count
+from typing import NamedTuple
+
+from verify.audit.result import Result, Verdict
+
+
+class Node(NamedTuple):
+    claim: Result
+    row: int
+    lane: int
+    parents: Sequence[Node]
+
+
+def carried(claims: Sequence[Result]) -> dict[str, list[str]]:
+    """For each failed claim, the rows that would have rested on it, directly or not."""
+    users = defaultdict(list)
+    for claim in claims:
+        for used in claim.using:
+            users[used].append(claim.id)
+    return {
+        claim.id: _reach(claim.id, users)[1:]
+        for claim in claims
+        if claim.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) and claim.id in users
+    }
+
+
+def _reach(start: str, neighbours: defaultdict[str, list[str]]) -> list[str]:
+    found, seen = [start], {start}
+    for id in found:
+        new = [other for other in neighbours[id] if other not in seen]
+        seen.update(new)
+        found += new
+    return found
+
+
+def drawings(claims: Sequence[Result]) -> list[list[Node]]:
+    """One drawing for each connected set of claims. A claim stands below those that it uses."""
+    by_id = {claim.id: claim for claim in claims}
+    uses = {claim.id: [id for id in claim.using if id in by_id] for claim in claims}
+    neighbours = defaultdict(list)
+    for id, used in uses.items():
+        for other in used:
+            neighbours[id].append(other)
+            neighbours[other].append(id)
+    leader: dict[str, str] = {}
+    groups = defaultdict(list)
+    for id in _used_first(uses):
+        if neighbours[id]:
+            if id not in leader:
+                leader |= dict.fromkeys(_reach(id, neighbours), id)
+            groups[leader[id]].append(by_id[id])
+    return [_lay_out(group, uses) for group in groups.values()]
+
+
+def _used_first(uses: dict[str, list[str]]) -> list[str]:
+    """The order of the file, except that no claim comes before one that it uses."""
+    placed: dict[str, None] = {}
+    stack = list(reversed(uses))
+    while stack:
+        if waiting := [id for id in uses[stack[-1]] if id not in placed]:
+            stack += reversed(waiting)
+        else:
+            placed[stack.pop()] = None
+    return list(placed)
+
+
+def _lay_out(claims: list[Result], uses: dict[str, list[str]]) -> list[Node]:
+    """Give each claim the first free lane, which it keeps down to its last user."""
+    last_use = {id: row for row, claim in enumerate(claims) for id in uses[claim.id]}
+    free_from: defaultdict[int, int] = defaultdict(int)
+    nodes: dict[str, Node] = {}
+    for row, claim in enumerate(claims):
+        parents = [nodes[id] for id in uses[claim.id]]
+        own = {parent.lane for parent in parents}
+        lane = next(lane for lane in count() if free_from[lane] <= row + (lane in own))
+        free_from[lane] = last_use.get(claim.id, row) + 1
+        nodes[claim.id] = Node(claim, row, lane, parents)
+    return list(nodes.values())

@@ -1,0 +1,34 @@
+"""The files that an audit writes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from verify.audit import files
+from verify.audit.result import Report
+from verify.report.data import certificate_json, report_json
+from verify.report.junit import junit
+from verify.report.markdown import markdown
+from verify.report.page import page
+
+FORMATS: dict[str, Callable[[Report], bytes]] = {
+    "html": lambda report: page(report).encode(),
+    "md": lambda report: markdown(report).encode(),
+    "json": lambda report: report_json([report]),
+    "junit.xml": lambda report: junit(report).encode(),
+    "certificate.json": lambda report: certificate_json(report.certificate),
+}
+
+
+def destinations(name: str, folder: Path, formats: Iterable[str] = FORMATS) -> dict[str, Path]:
+    return {ending: folder / f"{name}.{ending}" for ending in formats}
+
+
+def write_report(
+    report: Report, folder: str | Path, *, formats: Iterable[str] = FORMATS
+) -> list[Path]:
+    """Write `NAME.html`, `.md`, `.json`, `.junit.xml` and `.certificate.json`, or none of them."""
+    paths = destinations(report.name, Path(folder), formats)
+    files.write({path: FORMATS[ending](report) for ending, path in paths.items()})
+    return list(paths.values())

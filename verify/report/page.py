@@ -1,0 +1,33 @@
+"""An audit as one HTML file, which runs no script and loads nothing."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markupsafe import Markup
+
+from verify.audit import account
+from verify.audit.notebook import statement_html
+from verify.audit.result import Report, Status
+from verify.report import graph, plot, prose
+
+
+def page(report: Report) -> str:
+    templates = Environment(
+        loader=FileSystemLoader(Path(__file__).with_name("templates")),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    templates.globals.update(
+        account=account,
+        graph=graph,
+        plot=plot,
+        prose=prose,
+        Status=Status,
+        typeset=lambda result: Markup(statement_html(result)),
+        rows={claim.id: claim for claim in report.claims},
+    )
+    return account.printable(templates.get_template("report.html").render(report=report))

@@ -1,0 +1,78 @@
+"""Where the points and ticks of a plot fall on the page. The template draws them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from verify.audit.exhibit import Curve, Plot
+
+LEFT, RIGHT, TOP, BOTTOM = 72, 540, 10, 190
+_SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
+
+
+class Axis:
+    """Maps a range of values, or of their logarithms, to a range of pixels."""
+
+    def __init__(self, values: Sequence[float], log: bool, start: int, end: int) -> None:
+        self.log, self.start, self.end = log, start, end
+        low, high = self._scaled(min(values)), self._scaled(max(values))
+        size = max(abs(low), abs(high))
+        room = (high - low) / 25 if high - low > max(size * 1e-9, 1e-300) else max(size / 2, 1)
+        self.low, self.high = low - room, high + room
+
+    def _scaled(self, value: float) -> float:
+        return math.log10(value) if self.log else value
+
+    def _pixel(self, scaled: float) -> int:
+        share = (scaled - self.low) / (self.high - self.low)
+        return round(self.start + share * (self.end - self.start))
+
+    def __call__(self, value: float) -> int:
+        return self._pixel(self._scaled(value))
+
+    def ticks(self) -> list[tuple[int, str]]:
+        """About five, at multiples of 1, 2 or 5 times a power of ten."""
+        rough = (self.high - self.low) / 6
+        unit = 10.0 ** math.floor(math.log10(rough))
+        step = next(unit * m for m in (1, 2, 5, 10) if unit * m >= rough)
+        decades = self.log and self.high - self.low >= 2
+        step = max(step, 1) if decades else step
+        multiples = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
+        return [(self._pixel(k * step), self._label(k * step, decades)) for k in multiples]
+
+    def _label(self, scaled: float, decades: bool) -> str:
+        if decades:
+            return "10" + str(round(scaled)).translate(_SUPERSCRIPTS)
+        return (f"{10**scaled:.3g}" if self.log else f"{scaled:.6g}").replace("-", "−")
+
+
+class Drawing(NamedTuple):
+    x_ticks: list[tuple[int, str]]
+    y_ticks: list[tuple[int, str]]
+    paths: list[tuple[Curve, str]]
+
+
+def draw(plot: Plot) -> Drawing | None:
+    """None if no point can be shown."""
+
+    def fits(value: float, log: bool) -> bool:
+        return abs(value) < 1e200 and (value > 1e-200 or not log)
+
+    curves = [
+        (c, [p for p in zip(c.x, c.y, strict=True) if all(map(fits, p, (plot.log_x, plot.log_y)))])
+        for c in plot.curves
+    ]
+    every = [point for _, points in curves for point in points]
+    if not every:
+        return None
+    across = Axis([x for x, _ in every], plot.log_x, LEFT, RIGHT)
+    up = Axis([y for _, y in every], plot.log_y, BOTTOM, TOP)
+    paths = []
+    for curve, points in curves:
+        pixels = [f"{across(x)} {up(y)}" for x, y in points]
+        dots = curve.style == "points"  # A dot is a segment of no length, with round caps.
+        if pixels:
+            paths.append((curve, "M" + ("h0M" if dots else " ").join(pixels) + "h0"))
+    return Drawing(across.ticks(), up.ticks(), paths)

@@ -1,0 +1,75 @@
+"""Results for a person at a terminal, and as annotations for GitHub Actions."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from click import style
+
+from verify.audit.account import as_text, details, headline, printable
+from verify.audit.result import Report, Result, Status, Verdict
+
+_COLOURS = {
+    Verdict.PROVED: "green",
+    Verdict.REFUTED: "red",
+    Verdict.UNDEFINED: "magenta",
+    Verdict.UNDECIDED: "yellow",
+    Verdict.SAMPLED: "cyan",
+    Verdict.ASSUMED: "blue",
+}
+
+
+def coloured(verdict: str) -> str:
+    return style(verdict, fg=_COLOURS[Verdict(verdict)], bold=True)
+
+
+def result_text(result: Result) -> str:
+    return coloured(result.verdict) + as_text(result).removeprefix(result.verdict)
+
+
+def _one_line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def report_text(report: Report, *, verbose: bool = False) -> str:
+    """A line for each claim, then the whole account of each one that needs attention."""
+    width = min(max((len(claim.id) for claim in report.claims), default=0), 32)
+    lines = [style(_one_line(report.title), bold=True)]
+    for claim in report.claims:
+        verdict = coloured(claim.verdict) + " " * (9 - len(claim.verdict))
+        row = f"  {verdict} {printable(claim.id):{width}}  {_one_line(_remark(claim))}"
+        lines.append(row.rstrip())
+    for claim in report.claims:
+        if verbose or claim.status or claim.best_constant:
+            place = style(_one_line(f"{claim.file}:{claim.line}: {claim.id}"), bold=True)
+            lines += ["", place, result_text(claim)]
+    wrong = sum(claim.status is Status.UNEXPECTED for claim in report.claims)
+    ending = f"; {wrong} not as expected" if wrong else "; all as expected" if report else ""
+    left_out = f" ({report.left_out} more not checked)" if report.left_out else ""
+    return "\n".join([*lines, "", report.tally + ending + left_out])
+
+
+def _remark(claim: Result) -> str:
+    if claim.status is Status.UNEXPECTED:
+        return f"{headline(claim)} (expected {claim.expected})"
+    if claim.verdict in (Verdict.REFUTED, Verdict.UNDEFINED):
+        return f"{headline(claim)} (as expected)"
+    return headline(claim)
+
+
+def annotations(report: Report) -> Iterator[str]:
+    """A workflow command at the line of each claim that needs attention."""
+    for claim in report.claims:
+        if claim.status:
+            level = "warning" if claim.status is Status.UNDECIDED else "error"
+            title = _property(f"{claim.id} is {claim.verdict}")
+            message = _message(f"{claim.statement}\n{details(claim)}")
+            yield f"::{level} file={_property(claim.file)},line={claim.line},title={title}::{message}"
+
+
+def _message(text: str) -> str:
+    return printable(text).replace("%", "%25").replace("\n", "%0A")
+
+
+def _property(text: str) -> str:
+    return _message(text).replace(":", "%3A").replace(",", "%2C")
