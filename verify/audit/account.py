@@ -82,7 +82,9 @@ def _evidence(result: Result) -> Iterator[Part]:
     if result.verdict in ("refuted", "undefined"):
         refuted = result.verdict == "refuted"
         failure = result.failure and f"{result.failure} {'fails' if refuted else 'has no value'}"
-        values = [Line(_value(term, ends), 1) for term, ends in result.sides if ends != (term, term)]
+        values = [
+            Line(_value(term, ends), 1) for term, ends in result.sides if ends != (term, term)
+        ]
         lines = [*_lines(f"{failure} {_place(result)}".strip()), *values, *outline]
         yield Part("Counterexample" if refuted else "Undefined", lines)
     elif result.verdict == "undecided":
