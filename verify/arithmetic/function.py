@@ -2,9 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
+
+from flint import arb_series
+
+from verify.arithmetic.interval import Interval
+from verify.arithmetic.rectangle import Rectangle
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -23,10 +28,17 @@ class Function:
     smooth: str = ""  # Analytic near each point of its domain where this holds as well.
     derivative: str = ""  # Defined and right wherever the function is smooth.
     definition: str = ""  # In simpler functions; defined and equal wherever the function is.
+    generic: str = ""  # In simpler functions; defined and equal wherever the function is smooth.
     parity: Literal["odd", "even", ""] = ""
+    reflection: str = ""  # f(-x) in terms of f(x), for a function without parity.
     shift: str = ""  # f(x + 1) in terms of f(x), wherever both are defined.
     values: Mapping[str, str] = field(default_factory=dict)  # Exact values, by argument.
     trend: Literal[-1, 0, 1] = 0  # 1 or -1 if it strictly rises or falls on its whole domain.
     sign: str = ""  # A term with the same sign as the function, wherever that is defined.
     inverse: str = ""  # g(x) with g(f(x)) = x on the whole domain of f.
     facts: tuple[str, ...] = ()  # Statements: its range, identities, bounds on remainders.
+    latex: str = ""  # Its name, or a template with #1, #2 for its arguments.
+    # Where one of these is missing, `definition` or `generic` stands in for it.
+    enclosure: Callable[..., Interval] | None = None
+    complex_enclosure: Callable[..., Rectangle] | None = None
+    series: Callable[..., arb_series] | None = None  # Of intervals and a last series, if smooth.
