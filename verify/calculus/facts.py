@@ -6,11 +6,12 @@ from functools import cache, lru_cache
 
 from verify.arithmetic.table import FUNCTIONS
 from verify.language.expr import Expr, substitute, var
-from verify.language.parser import read_formula, read_term
 
 
 @cache
 def _template(text: str, parameters: tuple[Expr, ...]) -> Expr:
+    from verify.language.parser import read_formula, read_term
+
     is_formula = not text or any(relation in text for relation in "<>=")
     return (read_formula if is_formula else read_term)(text, {x.name: x for x in parameters})
 
