@@ -1,0 +1,395 @@
+"""The grammar of terms and formulas, which gives each node its kind as it is read.
+
+    formula = both {"or" both}              term    = product {("+" | "-") product}
+    both    = clause {"and" clause}         product = factor {("*" | "/") factor}
+    clause  = chain | "(" formula ")"       factor  = ("+" | "-") factor | atom ["^" factor]
+    chain   = term {comparison term}+       atom    = number | name | call | "(" term ")"
+
+Nothing is simplified. Only the spellings of a rational, such as `-3` and `1/2`, become one number.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache, reduce
+from typing import TypeVar
+
+from flint import fmpq, fmpz
+
+from verify.arithmetic.table import FUNCTIONS
+from verify.errors import ClaimError
+from verify.language import limits
+from verify.language.cursor import Cursor
+from verify.language.declarations import Definition, Scope
+from verify.language.expr import (
+    EULER,
+    MINUS_OO,
+    OO,
+    PI,
+    UNDEFINED,
+    E,
+    Expr,
+    I,
+    Kind,
+    apply,
+    chain,
+    fresh,
+    node,
+    num,
+    substitute,
+    var,
+    walk,
+)
+from verify.language.logic import conjunction, disjunction, plain
+from verify.language.tokens import COMPARISONS, Token, find, is_name, is_number, suggestion
+
+T = TypeVar("T")
+
+CONSTANTS = {"pi": PI, "e": E, "euler": EULER, "i": I}
+SPECIAL_FORMS = frozenset({"sum", "prod", "integral", "diff", "piecewise", "real", "complex"})
+BUILT_IN = SPECIAL_FORMS | {*FUNCTIONS, "Gamma"}  # Gamma is gamma, beside a variable of that name.
+
+_ORDERED = frozenset({"floor", "ceil", "min", "max"})
+_CONTINUES_TERM = COMPARISONS | set("+-*/^")
+
+
+def as_real(e: Expr) -> Expr:
+    return node("real", e) if e.kind == "C" else e
+
+
+def as_complex(e: Expr) -> Expr:
+    return e if e.kind == "C" else node("complex", e)
+
+
+@lru_cache(maxsize=1024)
+def _decimal(text: str) -> Expr | None:
+    mantissa, _, exponent = text.lower().partition("e")
+    whole, _, fraction = mantissa.partition(".")
+    power = fmpz(exponent.lstrip("+") or 0)
+    if len(mantissa) > limits.DIGITS or abs(power) > limits.DIGITS:
+        return None
+    return num(fmpz(whole + fraction) * fmpq(10) ** int(power - len(fraction)))
+
+
+def _quotient(a: Expr, b: Expr) -> Expr:
+    e = node("/", a, b)
+    in_lowest_terms = e.exact is not None and 1 < e.exact.q == b.exact
+    return num(e.exact) if in_lowest_terms and a.op == b.op == "num" and e.exact else e
+
+
+def _negative(e: Expr) -> Expr:
+    return -e if e.op == "num" and e.exact and e.exact > 0 else node("neg", e)
+
+
+class TermReader(Cursor):
+    """Reads with the names of a scope. With `expand` off, definitions stay as calls, for display."""
+
+    def __init__(self, tokens: Sequence[Token], scope: Scope, *, expand: bool = True) -> None:
+        super().__init__(tokens)
+        self.scope = scope
+        self.expand = expand
+        self.variables: dict[str, Expr] = {}  # Those of the statement, which definitions see too.
+        self.local: dict[str, Expr] = {}  # Parameters and indices.
+        self.indices: list[Expr] = []  # Of every enclosing binder, seen from here or not.
+        self.inside: list[Token] = []  # The declarations being read, outermost first.
+        self.expansions: dict[tuple[object, ...], Expr] = {}
+        self.tokens_expanded = 0
+
+    def formula(self) -> Expr:
+        return disjunction(self.separated(self._both, "or"))
+
+    def _both(self) -> Expr:
+        return conjunction(self.separated(self._clause, "and"))
+
+    def _clause(self) -> Expr:
+        if self.next.text != "(":
+            return self._chain()
+        if self.peek(find(self.tokens, (), self.place + 1) + 1 - self.place) in _CONTINUES_TERM:
+            return self._chain()
+        self.take()
+        for _ in range(2):  # A bracketed formula takes twice the stack of a bracketed term.
+            self.descend()
+        formula = self.formula()
+        self.depth -= 2
+        self.expect(")")
+        return formula
+
+    def _chain(self) -> Expr:
+        sides, relations = [self.term()], []
+        while self.next.text in COMPARISONS:
+            relations.append(self.take().text)
+            sides.append(self.term())
+            if relations[-1] not in ("==", "!="):
+                sides[-2:] = map(as_real, sides[-2:])
+        if not relations:
+            raise self.unexpected("a comparison (<, <=, >, >=, == or !=)")
+        return self.small(chain(sides, relations))
+
+    def term(self) -> Expr:
+        e = self._product()
+        while (op := self.tokens[self.place].text) in ("+", "-"):
+            self.place += 1
+            e = node(op, e, self._product())
+        return e
+
+    def _product(self) -> Expr:
+        e = self._factor()
+        while (op := self.tokens[self.place].text) in ("*", "/"):
+            self.place += 1
+            e = node(op, e, self._factor()) if op == "*" else _quotient(e, self._factor())
+        return e
+
+    def _factor(self) -> Expr:
+        self.descend()
+        token = self.tokens[self.place]
+        text = token.text
+        self.place += 1
+        if text in ("+", "-"):
+            e = self._factor() if text == "+" else _negative(self._factor())
+        elif text == "(":
+            e = self.term()
+            self.expect(")")
+        elif is_name(text):
+            e = self._call(token) if self.next.text in ("(", "'") else self._value(token)
+        elif not is_number(text):
+            self.place -= 1
+            raise self.unexpected("a number, a name or '('")
+        elif (number := _decimal(text)) is None:
+            raise token.error(f"this number is past the limit of {limits.DIGITS:,} digits")
+        else:
+            e = number
+        if self.accept("^"):
+            e = node("^", e, self._factor())
+        self.depth -= 1
+        return e
+
+    def end(self, infinity: Expr | None = None) -> Expr:
+        """The end of a range, which is real or infinite. Only the given infinity is allowed."""
+        token, signed = self.next, self.next.text in ("+", "-")
+        if self.peek(signed) != "oo":
+            return as_real(self.term())
+        self.place += 1 + signed
+        end = MINUS_OO if token.text == "-" else OO
+        if infinity not in (None, end):
+            raise token.error("this range is empty: -oo can only begin one, and oo end one")
+        return end
+
+    def small(self, e: Expr) -> Expr:
+        if e.size > limits.TERMS:
+            raise self.next.error(f"written out, this is past the limit of {limits.TERMS:,} terms")
+        return e
+
+    # Names.
+
+    def _value(self, token: Token) -> Expr:
+        name = token.text
+        if name in self.local:
+            return self.local[name]
+        definition = self.scope.definitions.get(name)
+        if definition and definition.parameters:
+            definition = None
+        if name in self.variables:
+            if self.inside and (definition or name in CONSTANTS):
+                raise token.error(f"{name} is both a constant and a variable here; rename one")
+            return self.variables[name]
+        if definition:
+            return self._expansion(token, definition, [])
+        if name in CONSTANTS:
+            return CONSTANTS[name]
+        raise token.error(self._unbound(name))
+
+    def _unbound(self, name: str) -> str:
+        known = {*self.local, *self.variables, *CONSTANTS, *self.scope.definitions}
+        if name == "oo":
+            return "oo can only be the end of a range, a sum or an integral"
+        if self.scope.is_function(name) or name in BUILT_IN:
+            return f"{name} is a function: write {name}(...), or bind a variable of that name"
+        if len(name) <= 4 and known.issuperset(name):
+            return f"unknown name {name}; did you mean {'*'.join(name)}?"
+        cure = suggestion(name, known) or f"; bind it, as in 'for {name} in R'"
+        return f"unknown name {name}{cure}"
+
+    def _call(self, token: Token) -> Expr:
+        name, order = token.text, 0
+        while self.accept("'"):
+            order += 1
+        self.expect("(")
+        if name in SPECIAL_FORMS and not order and not self.scope.is_function(name):
+            self.descend()
+            e = self._special_form(token)
+            self.depth -= 1
+        else:
+            args = [self.term()]
+            while self.accept(","):
+                args.append(self.term())
+            e = self._primed(token, args, order) if order else self._applied(token, args)
+        self.expect(")")
+        return e
+
+    def _applied(self, token: Token, args: list[Expr]) -> Expr:
+        name = token.text
+        if self.scope.is_function(name):
+            if name in self.scope.definitions:
+                return self._expansion(token, self.scope.definitions[name], args)
+            kinds, kind = self.signature(token)
+            self._count(token, args, len(kinds))
+            return apply(name, kind, *(_argument(token, *p) for p in zip(args, kinds, strict=True)))
+        function = FUNCTIONS.get("gamma" if name == "Gamma" else name)
+        if function is None:
+            known = [*BUILT_IN, *filter(self.scope.is_function, self.scope.definitions)]
+            cure = suggestion(name, [*known, *self.scope.unknowns, *self.scope.sequences])
+            raise token.error(f"unknown function {name}{cure}")
+        if name in _ORDERED:
+            args = [as_real(arg) for arg in args]
+        if name in ("min", "max") and len(args) > 2:
+            return reduce(lambda a, b: node(name, a, b), args)
+        self._count(token, args, len(function.parameters))
+        if function.complex_domain is None and any(arg.kind == "C" for arg in args):
+            raise token.error(f"{name} takes real arguments only; use Re or abs")
+        return node(function.name, *args)
+
+    def signature(self, token: Token) -> tuple[tuple[Kind, ...], Kind]:
+        """The kinds of a declared function's arguments, and of its value."""
+        unknown = self.scope.unknowns[token.text]
+        return unknown.arguments, unknown.kind
+
+    def _count(self, token: Token, args: list[Expr], wanted: int) -> None:
+        if len(args) != wanted:
+            noun = "argument" if wanted == 1 else "arguments"
+            raise token.error(f"{token.text} takes {wanted} {noun}, not {len(args)}")
+
+    def _expansion(self, token: Token, definition: Definition, args: list[Expr]) -> Expr:
+        self._count(token, args, len(definition.parameters))
+        key = (token.text, len(self.variables), *args)
+        if key not in self.expansions:
+            names = dict(zip(definition.parameters, args, strict=True))
+            self.expansions[key] = self.within(definition.name, definition.body, names, self.term)
+        e = self.small(self.expansions[key])
+        return e if self.expand else apply(token.text, e.kind, *args)
+
+    def within(
+        self, name: Token, body: Sequence[Token], names: Mapping[str, Expr], read: Callable[[], T]
+    ) -> T:
+        """Read the body of a declaration, which sees `names` and the statement's variables."""
+        if any(name is other for other in self.inside):
+            raise name.error(f"{name.text} is defined in terms of itself")
+        self.tokens_expanded += len(body)
+        if self.tokens_expanded > limits.EXPANSION:
+            raise name.error(f"definitions expand past the limit of {limits.EXPANSION:,} tokens")
+        self.descend()
+        outer = self.tokens, self.place, self.local
+        self.tokens, self.place, self.local = body, 0, dict(names)
+        self.inside.append(name)
+        try:
+            result = read()
+            self.expect("")
+        except ClaimError as error:
+            if len(self.inside) > 1:
+                raise
+            use = outer[0][max(0, outer[1] - 1)].error("it is used here")
+            raise ClaimError(f"{error}\n{use}") from None
+        finally:
+            self.inside.pop()
+            self.tokens, self.place, self.local = outer
+        self.depth -= 1
+        return result
+
+    # Forms that are not functions of their arguments' values.
+
+    def _special_form(self, token: Token) -> Expr:
+        if token.text in ("real", "complex"):
+            return (as_real if token.text == "real" else as_complex)(self.term())
+        if token.text == "piecewise":
+            return self._piecewise()
+        comma = find(self.tokens, [","], self.place)
+        if self.tokens[comma].text != ",":
+            rest = "x" if token.text == "diff" else "k, low, high"
+            raise token.error(f"write {token.text}(term, {rest})")
+        name = Cursor(self.tokens, comma + 1).name()
+        if token.text == "diff":
+            return self._diff(name, at_point=self.tokens[comma + 2].text == "=")
+        body, index = self._bound(name.text, "R" if token.text == "integral" else "Z")
+        self.expect(",")
+        low = self.end(None if token.text == "integral" else MINUS_OO)
+        self.expect(",")
+        return node(token.text, body, index, low, self.end(None if index.kind == "R" else OO))
+
+    def new_index(self, name: str, kind: Kind, *others: Expr) -> Expr:
+        """A variable that captures nothing in reach."""
+        reach = *self.variables.values(), *self.local.values(), *self.indices, *others
+        return fresh(name, kind, *reach)
+
+    def _bound(self, name: str, kind: Kind) -> tuple[Expr, Expr]:
+        """Read `body, name`, and give the body and its index."""
+        index, outer = self.new_index(name, kind), self.local
+        self.local = {**outer, name: index}
+        self.indices.append(index)
+        body = self.term()
+        self.indices.pop()
+        self.local = outer
+        self.expect(",")
+        self.take()
+        # A sequence or a folded definition may depend on a variable without showing it.
+        hidden = self.scope.sequences or not self.expand
+        if index.name == name or hidden or any(x.name == name for x in body.free):
+            return body, index
+        return substitute(self.small(body), {index: var(name, kind)}), var(name, kind)
+
+    def _diff(self, name: Token, *, at_point: bool) -> Expr:
+        """`diff(body, x)` or `diff(body, x = point)`, and after either an optional order."""
+        if name.text in self.variables and name.text not in self.local:
+            body, index = self.term(), self.variables[name.text]  # Definitions vary with it too.
+            self.expect(",")
+            self.take()
+            if index.kind != "R" or index.op != "var":
+                raise name.error("a derivative is taken in a real variable")
+        else:
+            body, index = self._bound(name.text, "R")
+        self.place += at_point
+        point = self.term() if at_point else self._value(name)
+        order = self.term().exact if self.accept(",") else fmpq(1)
+        return self._derivative(name, body, index, point, order)
+
+    def _primed(self, token: Token, args: list[Expr], order: int) -> Expr:
+        self._count(token, args, 1)
+        index = self.new_index("t", "R", *args)
+        return self._derivative(token, self._applied(token, [index]), index, args[0], fmpq(order))
+
+    def _derivative(
+        self, token: Token, body: Expr, index: Expr, point: Expr, order: fmpq | None
+    ) -> Expr:
+        if order is None or order.q != 1 or not 1 <= order <= limits.ORDER:
+            raise token.error(f"the order of a derivative is a number from 1 to {limits.ORDER}")
+        if point.kind == "C":
+            raise token.error("a derivative is taken in a real variable")
+        if self.expand and any(e.op == "apply" for e in walk(body, closed=())):
+            raise token.error("an unknown function or a sequence cannot be differentiated")
+        for _ in range(int(order.p) - 1):
+            body = node("diff", body, index, index)
+        return node("diff", body, index, point)
+
+    def _piecewise(self) -> Expr:
+        """`a if p, b if q, c otherwise`: the first case that holds, else undefined."""
+        cases, last = [], UNDEFINED
+        while True:
+            value = self.term()
+            if not self.accept("if"):
+                self.accept("otherwise")
+                last = value
+                break
+            self.descend()
+            cases.append((plain(self.formula()), value))
+            self.depth -= 1
+            if not self.accept(","):
+                break
+        mixed = last.kind == "C" or any(value.kind == "C" for _, value in cases)
+        e = as_complex(last) if mixed else last
+        for condition, value in reversed(cases):
+            e = node("if", condition, as_complex(value) if mixed else value, e)
+        return e
+
+
+def _argument(function: Token, arg: Expr, kind: Kind) -> Expr:
+    if kind == "Z" and arg.kind != "Z":
+        raise function.error(f"{function.text} takes an integer; bind it in a..b, or use floor")
+    return as_complex(arg) if kind == "C" else as_real(arg)

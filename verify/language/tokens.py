@@ -1,0 +1,121 @@
+"""Text as tokens that know their place, so that every complaint can point at one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+from verify.errors import ClaimError
+from verify.language import limits
+
+COMPARISONS = frozenset({"<", "<=", ">", ">=", "==", "!="})
+KEYWORDS = frozenset({"for", "in", "if", "and", "or", "otherwise"})
+OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
+
+_TOKEN = re.compile(
+    r"""[A-Za-z_][A-Za-z_0-9]*
+      | \.\.
+      | (?: [0-9]+ (?:\.[0-9]+)? | \.[0-9]+ ) (?:[eE][-+]?[0-9]+)?
+      | [<>=!]= | \*\*
+      | \$\$[^$]+\$\$ | \$[^$]+\$
+      | \S""",
+    re.VERBOSE,
+)
+_SPACED = COMPARISONS | KEYWORDS | {"="}
+_EXCERPT = 60  # Characters shown on either side of a caret.
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A text, and the name of its file if it has one."""
+
+    text: str
+    path: str = ""
+
+    def error(self, at: int, message: str) -> ClaimError:
+        """A complaint about the character at an offset, with its line and a caret."""
+        start = self.text.rfind("\n", 0, at) + 1
+        before = self.text[max(start, at - _EXCERPT) : at].lstrip()
+        after = self.text[at : at + _EXCERPT].partition("\n")[0].rstrip()
+        if self.path:
+            line = self.text.count("\n", 0, at) + 1
+            message = f"{self.path}:{line}:{at - start + 1}: {message}"
+        excerpt = "".join(c if c.isprintable() else " " for c in before + after)
+        return ClaimError(f"{message}\n    {excerpt}\n    {' ' * len(before)}^")
+
+
+@dataclass(slots=True)
+class Token:
+    text: str  # Empty for the token that ends every list of tokens.
+    source: Source
+    at: int
+
+    def error(self, message: str) -> ClaimError:
+        return self.source.error(self.at, message)
+
+    def spelt(self, *texts: str) -> list[Token]:
+        """Other tokens, which stand in this one's place."""
+        return [Token(text, self.source, self.at) for text in texts]
+
+    def __str__(self) -> str:
+        return repr(self.text[:_EXCERPT]) if self.text else "the end"
+
+
+def tokenize(source: Source, start: int = 0, stop: int | None = None) -> list[Token]:
+    """The tokens of a part of a text, and an empty one to end them."""
+    stop = len(source.text) if stop is None else stop
+    if stop - start > limits.LENGTH:
+        raise source.error(start, f"this is longer than the limit of {limits.LENGTH:,} characters")
+    tokens = [Token(m[0], source, m.start()) for m in _TOKEN.finditer(source.text, start, stop)]
+    end = tokens[-1].at + len(tokens[-1].text) if tokens else start
+    return [*tokens, Token("", source, end)]
+
+
+def is_name(text: str) -> bool:
+    return text.isidentifier() and text.isascii() and text not in KEYWORDS
+
+
+def is_number(text: str) -> bool:
+    return "0" <= text.removeprefix(".")[:1] <= "9"
+
+
+def outermost(tokens: Sequence[Token], start: int = 0) -> Iterator[int]:
+    """The places from `start` on that no later bracket encloses, up to an unmatched closer."""
+    depth = 0
+    for k in range(start, len(tokens)):
+        text = tokens[k].text
+        if depth == 0:
+            yield k
+        if text in OPENERS:
+            depth += 1
+        elif text in CLOSERS and (depth := depth - 1) < 0:
+            return
+
+
+def find(tokens: Sequence[Token], texts: Iterable[str], start: int = 0) -> int:
+    """The first outermost place of one of the texts; else that of the closer, or of the end."""
+    wanted = CLOSERS.union(texts)
+    return next((k for k in outermost(tokens, start) if tokens[k].text in wanted), len(tokens) - 1)
+
+
+def spell(tokens: Iterable[Token]) -> str:
+    """Tokens as one line, evenly spaced."""
+    parts, after_operand = [], False
+    for token in tokens:
+        text = token.text
+        if text in _SPACED or (after_operand and text in ("+", "-")):
+            parts.append(f" {text} ")
+        else:
+            parts.append(f"{text} " if text in (",", ":") else text)
+        after_operand = text not in _SPACED and (text[-1:].isalnum() or text[-1:] in ")]_")
+    return "".join(parts).replace(" )", ")").strip()
+
+
+def suggestion(word: str, known: Iterable[str]) -> str:
+    """A question about the nearest known word, to end a message with; or nothing."""
+    from difflib import get_close_matches
+
+    spellings = {name.lower(): name for name in sorted(known)}
+    near = get_close_matches(word[:_EXCERPT].lower(), spellings, n=1, cutoff=0.65)
+    return f"; did you mean {spellings[near[0]]}?" if near else ""
