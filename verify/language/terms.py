@@ -90,7 +90,7 @@ class TermReader(Cursor):
         self.expand = expand
         self.variables: dict[str, Expr] = {}  # Those of the statement, which definitions see too.
         self.local: dict[str, Expr] = {}  # Parameters and indices.
-        self.indices: list[Expr] = []  # Of every enclosing binder, seen from here or not.
+        self.indices: list[Expr] = []  # Enclosing indices, and the variables that they hide.
         self.inside: list[Token] = []  # The declarations being read, outermost first.
         self.expansions: dict[tuple[object, ...], Expr] = {}
         self.tokens_expanded = 0
@@ -260,7 +260,7 @@ class TermReader(Cursor):
 
     def _expansion(self, token: Token, definition: Definition, args: list[Expr]) -> Expr:
         self._count(token, args, len(definition.parameters))
-        key = (token.text, len(self.variables), *args)
+        key = (token.text, tuple(self.variables.values()), *args)
         if key not in self.expansions:
             names = dict(zip(definition.parameters, args, strict=True))
             self.expansions[key] = self.within(definition.name, definition.body, names, self.term)
@@ -308,7 +308,7 @@ class TermReader(Cursor):
         name = Cursor(self.tokens, comma + 1).name()
         if token.text == "diff":
             return self._diff(name, at_point=self.tokens[comma + 2].text == "=")
-        body, index = self._bound(name.text, "R" if token.text == "integral" else "Z")
+        body, index = self._bound(name.text, "R" if token.text == "integral" else "Z", self.local)
         self.expect(",")
         low = self.end(None if token.text == "integral" else MINUS_OO)
         self.expect(",")
@@ -319,32 +319,31 @@ class TermReader(Cursor):
         reach = *self.variables.values(), *self.local.values(), *self.indices, *others
         return fresh(name, kind, *reach)
 
-    def _bound(self, name: str, kind: Kind) -> tuple[Expr, Expr]:
-        """Read `body, name`, and give the body and its index."""
-        index, outer = self.new_index(name, kind), self.local
-        self.local = {**outer, name: index}
-        self.indices.append(index)
+    def _bound(self, name: str, kind: Kind, names: dict[str, Expr]) -> tuple[Expr, Expr]:
+        """Read `body, name` with the index among `names`, and give the body and its index."""
+        index, shadowed = self.new_index(name, kind), names.get(name)
+        self.indices += [index, shadowed or index]
+        names[name] = index
         body = self.term()
-        self.indices.pop()
-        self.local = outer
+        if shadowed:
+            names[name] = shadowed
+        else:
+            del names[name]
+        del self.indices[-2:]
         self.expect(",")
         self.take()
-        # A sequence or a folded definition may depend on a variable without showing it.
-        hidden = self.scope.sequences or not self.expand
-        if index.name == name or hidden or any(x.name == name for x in body.free):
+        # A sequence may depend on a variable without showing it.
+        if index.name == name or self.scope.sequences or any(x.name == name for x in body.free):
             return body, index
         return substitute(self.small(body), {index: var(name, kind)}), var(name, kind)
 
     def _diff(self, name: Token, *, at_point: bool) -> Expr:
         """`diff(body, x)` or `diff(body, x = point)`, and after either an optional order."""
-        if name.text in self.variables and name.text not in self.local:
-            body, index = self.term(), self.variables[name.text]  # Definitions vary with it too.
-            self.expect(",")
-            self.take()
-            if index.kind != "R" or index.op != "var":
-                raise name.error("a derivative is taken in a real variable")
-        else:
-            body, index = self._bound(name.text, "R")
+        # Definitions that mention a variable of the statement vary with it.
+        shared = name.text in self.variables and name.text not in self.local and not at_point
+        if shared and self.variables[name.text].kind == "Z":
+            raise name.error(f"{name.text} is an integer; a derivative needs a real variable")
+        body, index = self._bound(name.text, "R", self.variables if shared else self.local)
         self.place += at_point
         point = self.term() if at_point else self._value(name)
         order = self.term().exact if self.accept(",") else fmpq(1)
