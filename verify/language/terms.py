@@ -82,7 +82,7 @@ def _negative(e: Expr) -> Expr:
 
 
 class TermReader(Cursor):
-    """Reads with the names of a scope. With `expand` off, definitions stay as calls, for display."""
+    """Reads in a scope. With `expand` off, definitions stay as calls, for display."""
 
     def __init__(self, tokens: Sequence[Token], scope: Scope, *, expand: bool = True) -> None:
         super().__init__(tokens)
