@@ -51,7 +51,10 @@ class Proof:
 def step(goal: Goal, rule: Rule, *arguments: Any) -> Step:
     """Apply a rule, or raise `Rejected` with the premise that fails."""
     require(rule.__module__.startswith("verify.kernel."), f"{rule.__name__} is not a rule")
-    return Step(goal, rule, arguments, tuple(rule(goal, *arguments)))
+    try:
+        return Step(goal, rule, arguments, tuple(rule(goal, *arguments)))
+    except TypeError as error:  # An argument of the wrong kind, or too few of them.
+        raise Rejected(str(error)) from error
 
 
 def cite(goal: Goal, lemma: Expr) -> list[Goal]:

@@ -13,6 +13,7 @@
 | `< <= == !=` | left, right | an atomic formula |
 | `chain` | sides | a chain as it was written; `name` holds its relations, spaced |
 | `and`, `or` | formulas | read from the left, and only until the answer is known |
+| `converges` | an integral or infinite sum | it has a value; this formula is always defined |
 | `forall` | guard, body, variables | the body is true wherever the guard is |
 """
 
@@ -30,7 +31,7 @@ Kind: TypeAlias = Literal["Z", "R", "C", "B"]  # Integer, real, complex, or a fo
 Operand: TypeAlias = "Expr | int | fmpz | fmpq"
 
 RELATIONS = ("<", "<=", "==", "!=")
-FORMULAS = frozenset({*RELATIONS, "chain", "and", "or", "forall"})
+FORMULAS = frozenset({*RELATIONS, "chain", "and", "or", "forall", "converges"})
 BINDERS = frozenset({"sum", "prod", "integral", "diff", "forall"})
 EXACT_BITS = 100_000  # A larger rational stays a term, and is only ever enclosed.
 

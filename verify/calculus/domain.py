@@ -1,0 +1,228 @@
+"""Where a term is defined, continuous or smooth.
+
+Each answer is a formula that is itself defined everywhere: its conditions come innermost first, and
+each guards those after it. The formula implies the property; it need not follow from it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Container, Mapping
+from functools import lru_cache
+
+from verify.arithmetic.table import FUNCTIONS
+from verify.calculus.facts import fact
+from verify.language.expr import (
+    BINDERS,
+    FALSE,
+    FORMULAS,
+    PI,
+    TRUE,
+    UNDEFINED,
+    ZERO,
+    E,
+    Expr,
+    fresh,
+    is_infinite,
+    node,
+    substitute,
+    walk,
+)
+from verify.language.logic import (
+    compare,
+    conjunction,
+    conjuncts,
+    disjunction,
+    forall,
+    implication,
+    plain,
+)
+
+GUARDED = BINDERS | {"if", "and", "or", "converges"}  # Their arguments need not all be defined.
+
+
+@lru_cache(maxsize=4096)
+def defined(e: Expr) -> Expr:
+    """A condition under which a term or formula is defined."""
+    return defined_with(e, {})
+
+
+def defined_with(e: Expr, starts: Mapping[str, int], known: Container[Expr] = ()) -> Expr:
+    """The same, given that the `known` subterms are defined.
+
+    Each sequence named in `starts` has no value below that index.
+    """
+
+    def inner(part: Expr) -> Expr:
+        return defined_with(part, starts) if starts else defined(part)
+
+    def own(part: Expr) -> Expr:
+        if part.op in GUARDED:
+            return _guarded(part, inner)
+        if part.op == "apply" and part.name in starts:
+            return conjunction([_whole(part.args[0]), compare(part.args[0], ">=", starts[part.name])])
+        return _domain(part)
+
+    return conjunction(map(own, walk(e, skip=known, closed=GUARDED)))
+
+
+def implied(*exprs: Expr) -> list[Expr]:
+    """Conditions that hold wherever the expressions are defined."""
+    parts = walk(*exprs, closed=GUARDED)
+    return conjuncts(*(_domain(part) for part in parts if part.op not in GUARDED))
+
+
+def _whole(e: Expr) -> Expr:
+    return TRUE if e.kind == "Z" else compare(e, "==", node("floor", e))
+
+
+def _domain(e: Expr) -> Expr:
+    """Exactly where a node is defined, given that its arguments are."""
+    if e.exact is not None or e.op in FORMULAS:
+        return FALSE if e.op in ("<", "<=") and _takes_complex(e) else TRUE
+    if e.op == "const":
+        return FALSE if e is UNDEFINED or is_infinite(e) else TRUE
+    if e.op == "/":
+        return _non_zero(e.args[1])
+    if e.op == "^":
+        return _power_domain(*e.args)
+    if e.op == "real":
+        return compare(node("Im", e.args[0]), "==", 0)
+    if e.op not in FUNCTIONS:
+        return TRUE
+    function = FUNCTIONS[e.op]
+    text = function.complex_domain if _takes_complex(e) else function.domain
+    return FALSE if text is None else fact(e, text)
+
+
+def _takes_complex(e: Expr) -> bool:
+    return any(arg.kind == "C" for arg in e.args)
+
+
+def _non_zero(e: Expr) -> Expr:
+    return TRUE if e.exact or e in (PI, E) else compare(e, "!=", ZERO)
+
+
+def _positive_number(e: Expr) -> bool:
+    return e in (PI, E) or (e.exact is not None and e.exact > 0)
+
+
+def _power_domain(base: Expr, exponent: Expr) -> Expr:
+    """0^0 is 1, and a negative real base needs an integer exponent."""
+    if _positive_number(base):
+        return TRUE
+    value = exponent.exact
+    if exponent.kind == "C":
+        at_zero = [compare(node("Re", exponent), ">", 0), compare(exponent, "==", 0)]
+        return disjunction([compare(base, "!=", 0), *at_zero])
+    if base.kind == "C" or exponent.kind == "Z":
+        if value is not None:
+            return TRUE if value >= 0 else _non_zero(base)
+        return TRUE if base.exact else disjunction([_non_zero(base), compare(exponent, ">=", 0)])
+    if value is not None:
+        return compare(base, ">=" if value > 0 else ">", 0)
+    at_zero = [compare(base, ">=", 0), compare(exponent, ">=", 0)]
+    below_zero = [compare(base, "!=", 0), _whole(exponent)]
+    return disjunction([compare(base, ">", 0), conjunction(at_zero), conjunction(below_zero)])
+
+
+def _guarded(e: Expr, inner: Callable[[Expr], Expr]) -> Expr:
+    if e.op == "converges":
+        return TRUE
+    if e.op in ("and", "or"):
+        rest = TRUE
+        for part in reversed(e.args):
+            if rest is not TRUE and not _quantified(part):
+                settled = plain(part)
+                rest = implication(settled, rest) if e.op == "and" else disjunction([settled, rest])
+            rest = conjunction([inner(part), rest])
+        return rest
+    if e.op == "if":
+        test, yes, no = map(inner, e.args)
+        otherwise = TRUE if no is TRUE else disjunction([e.args[0], no])
+        return conjunction([test, implication(e.args[0], yes), otherwise])
+    if e.op == "forall":
+        guard, body, *bound = e.args
+        on_guard = forall(bound, plain(guard), inner(body))
+        return conjunction([forall(bound, TRUE, inner(guard)), on_guard])
+    if e.op == "diff":
+        body, index, point = e.args
+        return conjunction([inner(point), substitute(smooth(body, index), {index: point})])
+    limits = [limit for limit in e.args[2:] if not is_infinite(limit)]
+    if e.op == "integral":
+        return conjunction([*map(inner, limits), node("converges", e)])
+    converges = [node("converges", e)] if len(limits) < 2 else []
+    return conjunction(
+        [*map(inner, limits), *map(_whole, limits), _each_term(e, inner), *converges]
+    )
+
+
+def _quantified(formula: Expr) -> bool:
+    return any(part.op in ("forall", "converges") for part in walk(formula))
+
+
+def _each_term(e: Expr, condition: Callable[[Expr], Expr]) -> Expr:
+    """The condition holds of every term of a sum or product."""
+    body, index, low, high = e.args
+    k = fresh(index.name, index.kind, e)
+    ends = [(low, k), (k, high)]
+    guard = [compare(a, "<=", b) for a, b in ends if not (is_infinite(a) or is_infinite(b))]
+    return forall([k], conjunction(guard), condition(substitute(body, {index: k})))
+
+
+@lru_cache(maxsize=4096)
+def smooth(e: Expr, *xs: Expr) -> Expr:
+    """A condition under which a real term is analytic in the real variables `xs` near a point."""
+    return _regular(e, xs, analytic=True)
+
+
+@lru_cache(maxsize=4096)
+def continuous(e: Expr, *xs: Expr) -> Expr:
+    """A real term is continuous in `xs` on any set on which this condition holds throughout."""
+    return _regular(e, xs, analytic=False)
+
+
+def _regular(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
+    # Sums, products and compositions of continuous or analytic functions are so too.
+    def varies(part: Expr) -> bool:
+        return not part.free.isdisjoint(xs)
+
+    def own(part: Expr) -> Expr:
+        if not varies(part):
+            return defined(part) if part.op in GUARDED else _domain(part)
+        if part.kind == "C" or _takes_complex(part):
+            return FALSE
+        if part.op in ("var", "+", "-", "*", "/", "neg"):
+            return _domain(part)
+        if part.op == "^":
+            return _regular_power(part, varies(part.args[1]), analytic)
+        if part.op in ("min", "max"):
+            return compare(part.args[0], "!=", part.args[1]) if analytic else TRUE
+        if part.op in ("sum", "prod"):
+            if any(varies(limit) or is_infinite(limit) for limit in part.args[2:]):
+                return FALSE
+            return conjunction([defined(part), _each_term(part, lambda t: _regular(t, xs, analytic))])
+        if part.op == "diff":
+            body, index, point = part.args
+            jointly = substitute(smooth(body, index, *xs), {index: point})
+            return conjunction([_regular(point, xs, analytic), jointly])
+        if (function := FUNCTIONS.get(part.op)) is None:
+            return FALSE
+        if function.derivative and not any(map(varies, part.args[:-1])):
+            extra = function.smooth if analytic else function.continuous
+            return conjunction([_domain(part), fact(part, extra)])
+        return FALSE
+
+    return conjunction(map(own, walk(e, closed=GUARDED)))
+
+
+def _regular_power(e: Expr, exponent_varies: bool, analytic: bool) -> Expr:
+    base, exponent = e.args
+    if _positive_number(base):
+        return TRUE
+    if not exponent_varies and (exponent.kind == "Z" or not analytic):
+        return _domain(e)  # With a fixed exponent, a power is continuous on its domain.
+    positive = compare(base, ">", 0)
+    if analytic:
+        return positive
+    # a^b is jointly continuous on the union of a > 0 and a = 0, b > 0.
+    return disjunction([positive, conjunction([compare(base, ">=", 0), compare(exponent, ">", 0)])])
