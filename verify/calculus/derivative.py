@@ -41,6 +41,8 @@ def _slope(e: Expr, x: Expr, slope: dict[Expr, Expr]) -> Expr:
     function = FUNCTIONS.get(e.op)
     if function and function.derivative and not any(x in arg.free for arg in e.args[:-1]):
         return fact(e, function.derivative) * slope[e.args[-1]]
+    if function and (function.generic or function.definition):
+        return derivative(fact(e, function.generic or function.definition), x)
     raise Rejected(f"no rule differentiates this {e.name or e.op}")
 
 
@@ -55,7 +57,9 @@ def _binary(e: Expr, u: Expr, v: Expr, du: Expr, dv: Expr) -> Expr:
         case "/":
             return du / v if dv is ZERO else (du - e * dv) / v
         case "^" if dv is not ZERO:
-            return e * dv if u is E else e * (dv * node("log", u) + (du if du is ZERO else v * du / u))
+            return (
+                e * dv if u is E else e * (dv * node("log", u) + (du if du is ZERO else v * du / u))
+            )
         case "^" if v.kind == "Z" and v.exact is None:
             # n*u^(n - 1) is undefined at u = n = 0, where the derivative is 0.
             lower = node("if", node("==", v, ZERO), ZERO, u ** (v - 1))

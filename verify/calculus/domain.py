@@ -59,7 +59,9 @@ def defined_with(e: Expr, starts: Mapping[str, int], known: Container[Expr] = ()
         if part.op in GUARDED:
             return _guarded(part, inner)
         if part.op == "apply" and part.name in starts:
-            return conjunction([_whole(part.args[0]), compare(part.args[0], ">=", starts[part.name])])
+            return conjunction(
+                [_whole(part.args[0]), compare(part.args[0], ">=", starts[part.name])]
+            )
         return _domain(part)
 
     return conjunction(map(own, walk(e, skip=known, closed=GUARDED)))
@@ -200,7 +202,9 @@ def _regular(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
         if part.op in ("sum", "prod"):
             if any(varies(limit) or is_infinite(limit) for limit in part.args[2:]):
                 return FALSE
-            return conjunction([defined(part), _each_term(part, lambda t: _regular(t, xs, analytic))])
+            return conjunction(
+                [defined(part), _each_term(part, lambda t: _regular(t, xs, analytic))]
+            )
         if part.op == "diff":
             body, index, point = part.args
             jointly = substitute(smooth(body, index, *xs), {index: point})
@@ -210,6 +214,9 @@ def _regular(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
         if function.derivative and not any(map(varies, part.args[:-1])):
             extra = function.smooth if analytic else function.continuous
             return conjunction([_domain(part), fact(part, extra)])
+        if function.generic or function.definition:
+            simpler = _regular(fact(part, function.generic or function.definition), xs, analytic)
+            return conjunction([_domain(part), fact(part, function.smooth), simpler])
         return FALSE
 
     return conjunction(map(own, walk(e, closed=GUARDED)))

@@ -129,10 +129,14 @@ def _circular_multiple(algebra: Algebra, c: fmpq, m: Expr) -> tuple[Expr, Expr]:
     if m is PI and 12 % c.q == 0:
         turns = int((12 * c).p)
         return _sine_of_twelfths(turns), _sine_of_twelfths(turns + 6)
-    if (PI, 1) in algebra.factors(m).powers and (n := algebra.simplify(num(c) * m / PI)).kind == "Z":
+    if (PI, 1) in algebra.factors(m).powers and (
+        n := algebra.simplify(num(c) * m / PI)
+    ).kind == "Z":
         return ZERO, powers.power(algebra, num(-1), n)
     if m.op in ("asin", "atan") and m.kind != "C" and c.q == 1 and c <= 4:
-        (u,) = m.args  # Both functions take values in [-pi/2, pi/2], where the cosine is not negative.
+        (u,) = (
+            m.args
+        )  # Both functions take values in [-pi/2, pi/2], where the cosine is not negative.
         root = node("sqrt", 1 - u**2 if m.op == "asin" else 1 + u**2)
         s, k = map(algebra.atomised, (u, root) if m.op == "asin" else (u / root, 1 / root))
         sin, cos = s, k
@@ -184,15 +188,19 @@ def _floor(algebra: Algebra, u: Expr) -> Expr:
 def _tabled(algebra: Algebra, e: Expr, function: Function) -> Expr:
     """The laws that the table gives, for a node with normal arguments."""
     *others, x = e.args
-    if function.definition:
-        return algebra.atomised(fact(e, function.definition))
     if not x.free and not others:
         for argument, value in function.values.items():
             if algebra.is_zero(x - fact(e, argument)):
                 return algebra.atomised(fact(e, value))
-    if function.parity and algebra.factors(x).constant < 0:
-        mirrored = algebra.atomised(node(e.op, *others, -x))
-        return -mirrored if function.parity == "odd" else mirrored
+    if (function.parity or function.reflection) and algebra.factors(x).constant < 0:
+        mirrored = node(e.op, *others, -x)
+        if function.reflection:
+            return algebra.atomised(fact(mirrored, function.reflection))
+        return algebra.atomised(-mirrored if function.parity == "odd" else mirrored)
+    if function.definition:
+        return algebra.atomised(fact(e, function.definition))
+    if function.generic and algebra.holds(fact(e, function.smooth)):
+        return algebra.atomised(fact(e, function.generic))
     if function.shift and abs(offset := algebra.constant_part(x)) <= MAX_SHIFT:
         return _shifted(algebra, e, function, offset)
     return e

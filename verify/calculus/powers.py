@@ -57,7 +57,9 @@ def power(algebra: Algebra, u: Expr, v: Expr) -> Expr:
     for f, k in factors:
         signs = algebra.signs(f) & (NON_ZERO if k < 0 else sign.ANY)
         if signs in (POSITIVE, NEGATIVE):
-            parts.append(_of_positive(algebra, f if signs == POSITIVE else algebra.negated(f), k * v))
+            parts.append(
+                _of_positive(algebra, f if signs == POSITIVE else algebra.negated(f), k * v)
+            )
             negative ^= signs == NEGATIVE and k % 2 == 1
         else:
             rest.append((f, k, signs))

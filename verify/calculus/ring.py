@@ -86,7 +86,9 @@ class Ring:
                 bases |= {node(op, num(unit) * angle) for op in ("sin", "cos")}
         # Outer generators come first, so that a relation's leading term is its own generator's.
         keys = {(b, self._roots.get(b, 1)) for b in bases}
-        keys |= {(b, 1) for b, _ in keys if b.op == "abs" or b.op in ("sin", "cos") or _sign_power(b)}
+        keys |= {
+            (b, 1) for b, _ in keys if b.op == "abs" or b.op in ("sin", "cos") or _sign_power(b)
+        }
         self.bases = sorted(keys, key=_rank, reverse=True)
         self.context = fmpq_mpoly_ctx.get(("g", max(len(self.bases), 1)), "lex")
         self.one = self.context.constant(1)

@@ -100,7 +100,9 @@ class Context(Algebra):
         if formula.args[0] is formula.args[1]:
             return formula.op in ("<=", "==")
         difference = margin(formula)
-        return within(self.signs(difference) if deep else self.surface(difference), ALLOWED[formula.op])
+        return within(
+            self.signs(difference) if deep else self.surface(difference), ALLOWED[formula.op]
+        )
 
     @cached_property
     def absurd(self) -> bool:
@@ -177,7 +179,9 @@ class Context(Algebra):
         if len(unknown) > 1 and e.kind != "C":  # A fact may be about their product.
             whole = product(f ** (2 - k % 2) for f, k in unknown)
             known = (sign.power(s, k) for _, k, s in each if s in (NEGATIVE, POSITIVE))
-            together = self._by_facts(self.quotient(whole)[0]) if self._is_polynomial(whole) else ANY
+            together = (
+                self._by_facts(self.quotient(whole)[0]) if self._is_polynomial(whole) else ANY
+            )
             signs &= reduce(sign.times, known, sign.times(sign.of_number(constant), together))
         return signs | (NON_ZERO if e.kind == "C" and signs & NON_ZERO else 0)
 

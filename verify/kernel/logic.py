@@ -15,7 +15,9 @@ from verify.language.logic import compare, conjunction, conjuncts, negation
 def evident(goal: Goal) -> list[Goal]:
     """The claim follows from ranges and signs, or the hypotheses contradict each other."""
     known = context(goal.hypotheses)
-    require(FALSE in goal.hypotheses or known.holds(goal.claim) or known.absurd, "it is not evident")
+    require(
+        FALSE in goal.hypotheses or known.holds(goal.claim) or known.absurd, "it is not evident"
+    )
     return []
 
 
@@ -40,7 +42,9 @@ def cases(goal: Goal, formula: Expr) -> list[Goal]:
 
 def branch(goal: Goal, disjunct: Expr) -> list[Goal]:
     """One of the parts of a disjunctive hypothesis is true."""
-    require(disjunct in goal.hypotheses and disjunct.op == "or", "that is no disjunctive hypothesis")
+    require(
+        disjunct in goal.hypotheses and disjunct.op == "or", "that is no disjunctive hypothesis"
+    )
     rest = Goal(tuple(h for h in goal.hypotheses if h is not disjunct), goal.claim)
     return [rest.given(part) for part in disjunct.args]
 

@@ -81,7 +81,9 @@ def _equations(recursion: Recursion, starts: dict[str, int]) -> tuple[list[Expr]
     k, order = recursion.index, len(recursion.initial)
 
     def equation(index: Expr, value: Expr) -> Expr:
-        return _lowered(compare(apply(recursion.sequence.name, recursion.sequence.kind, index), "==", value))
+        return _lowered(
+            compare(apply(recursion.sequence.name, recursion.sequence.kind, index), "==", value)
+        )
 
     first = [equation(num(recursion.start + j), v) for j, v in enumerate(recursion.initial)]
     begun, has_value = compare(k, ">=", recursion.start), defined_with(recursion.step, starts)

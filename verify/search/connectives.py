@@ -1,0 +1,161 @@
+"""Tactics for `and`, `or` and `forall`, and for hypotheses that can be cleared away."""
+
+from __future__ import annotations
+
+from functools import partial
+
+from verify.calculus.domain import implied
+from verify.calculus.sign import NULL
+from verify.kernel import logic
+from verify.kernel.goal import Goal
+from verify.kernel.proof import Proof, step
+from verify.language.expr import FALSE, RELATIONS, Expr, fresh, variables, walk
+from verify.language.logic import compare, negation
+from verify.search.prover import Prover, Script
+from verify.search.sample import plausible
+from verify.search.steps import (
+    by_evidence,
+    establish,
+    is_bound,
+    keep,
+    known,
+    linear_in,
+    under,
+)
+
+
+def by_parts(goal: Goal, prover: Prover) -> Proof:
+    """A conjunction, part by part."""
+    done = step(goal, logic.both)
+    alone = under(goal.hypotheses)
+    if len(prover.path) == 1 and prover.left > 0:  # Every link gets its turn in every round.
+        for part in goal.claim.args:
+            prover.attempt(lambda g, p: p.prove(g), goal.show(part))
+    return done.close(*(prover.need(part, alone) for part in done.subgoals))
+
+
+def by_one_part(goal: Goal, prover: Prover) -> Proof | None:
+    """A disjunction, by a part that holds alone, or else by one that holds if the others fail."""
+    parts = goal.claim.args
+    for k, part in enumerate(parts):
+        if plausible(goal.show(part)):
+            proof = prover.attempt(partial(_alone, k=k), goal, 0.5)
+            if proof is not None:
+                return proof
+    for k in range(1, len(parts)):
+        if plausible(goal.given(*map(negation, parts[:k])).show(parts[k])):
+            proof = prover.attempt(lambda g, p, k=k: p.by(g, logic.either, k), goal, 0.6)  # type: ignore[misc]
+            if proof is not None:
+                return proof
+    return None
+
+
+def _alone(goal: Goal, prover: Prover, k: int) -> Proof:
+    return keep(Script(goal, prover).do(logic.either, k), goal.hypotheses).finish()
+
+
+def by_introduction(goal: Goal, prover: Prover) -> Proof:
+    names: list[Expr] = []
+    for x in goal.claim.args[2:]:
+        names.append(fresh(x.name, x.kind, goal.claim, *goal.hypotheses, *names))
+    return prover.by(goal, logic.intro, names)
+
+
+def by_branches(goal: Goal, prover: Prover) -> Proof | None:
+    """Each part of a disjunctive hypothesis in turn."""
+    for h in goal.hypotheses:
+        if h.op == "or":
+            return prover.by(goal, logic.branch, h, note=("Take in turn each case of {}", h))
+    return None
+
+
+def by_contradiction(goal: Goal, prover: Prover) -> Proof | None:
+    """The other hypotheses rule out one of them."""
+    for h in [h for h in reversed(goal.hypotheses) if h.op in RELATIONS][:4]:
+        others = tuple(other for other in goal.hypotheses if other is not h)
+        if plausible(opposite := Goal(others, negation(h))):
+            proof = prover.attempt(lambda g, p: p.prove(g), opposite, 0.5)
+            if proof is not None:
+                script = Script(goal, prover)
+                script.do(
+                    logic.have, opposite.claim, by=under(others), note=("This case is empty",)
+                )
+                return script.finish(by_evidence)
+    return None
+
+
+def tidied(goal: Goal, prover: Prover) -> Script | None:
+    """An equivalent goal with fewer variables or hypotheses, if there is one."""
+    return _without_equation(goal, prover) or _without_bystander(goal, prover)
+
+
+def _without_equation(goal: Goal, prover: Prover) -> Script | None:
+    if (found := _pinned(goal)) is None:
+        return None
+    script = Script(goal, prover).do(logic.replace, *found, by=by_evidence)
+    kept: list[Expr] = []
+    for h in script.goal.hypotheses:
+        if h in goal.hypotheses or not known(Goal(tuple(kept), h)).holds(h):
+            kept.append(h)
+    return keep(script, kept)
+
+
+def _pinned(goal: Goal) -> tuple[Expr, Expr] | None:
+    """A variable that the hypotheses make equal to a term in the others."""
+    facts = known(goal)
+    for h in goal.hypotheses:
+        if h.op == "==":
+            for x, value in (h.args, h.args[::-1]):
+                if x.op == "var" and x not in value.free and _fits(value, x):
+                    return x, value
+    for f, (terms, signs) in facts.facts.items():
+        if signs == NULL:
+            for x in reversed(variables(f)):
+                line = linear_in(facts, terms, x)
+                if line and facts.holds(compare(line[0], "!=", 0)):
+                    value = facts.simplify(-line[1] / line[0])
+                    if _fits(value, x):
+                        return x, value
+    return None
+
+
+def _fits(value: Expr, x: Expr) -> bool:
+    return "ZRC".index(value.kind) <= "ZRC".index(x.kind)
+
+
+def _without_bystander(goal: Goal, prover: Prover) -> Script | None:
+    """Drop a variable that is not in the claim and is only bounded (Fourier and Motzkin)."""
+    if goal.claim is FALSE:
+        return None
+    for x in reversed(goal.variables):
+        about = [h for h in goal.hypotheses if x in h.free]
+        if x in goal.claim.free or any(h.op == "forall" for h in about):
+            continue
+        if all(h.free == {x} for h in about):
+            crossed = []
+        elif all(is_bound(h, x) for h in about):
+            lows = [h for h in about if h.args[1] is x]
+            highs = [h for h in about if h.args[0] is x]
+            crossed = [
+                compare(a.args[0], "<" if "<" in (a.op, b.op) else "<=", b.args[1])
+                for a in lows
+                for b in highs
+            ]
+        else:
+            continue
+        rest = [h for h in goal.hypotheses if x not in h.free]
+        crossed = [c for c in crossed if not known(Goal(tuple(rest), c)).holds(c)]
+        if plausible(Goal((*rest, *crossed), goal.claim)):
+            return keep(establish(Script(goal, prover), crossed), [*rest, *crossed])
+    return None
+
+
+def with_domains(goal: Goal, prover: Prover) -> Script:
+    """Add what the definedness of the terms says, where that is not evident anyway."""
+    facts, script = known(goal), Script(goal, prover)
+    conditions = [c for c in implied(goal.claim) if c.op in RELATIONS and not facts.holds(c)]
+    return keep(script.do(logic.domains), [*goal.hypotheses, *conditions]) if conditions else script
+
+
+def mentions(goal: Goal, *ops: str) -> bool:
+    return any(e.op in ops for e in walk(goal.claim, *goal.hypotheses, closed=("forall",)))

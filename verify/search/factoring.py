@@ -1,0 +1,196 @@
+"""Clear denominators and settle the sign of each factor; resolve kinks by cases."""
+
+from __future__ import annotations
+
+from verify.calculus import sign
+from verify.calculus.ring import as_power
+from verify.calculus.sign import ALLOWED, NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL, POSITIVE, within
+from verify.calculus.signs import Context
+from verify.kernel import logic
+from verify.kernel.goal import Goal
+from verify.kernel.proof import Proof
+from verify.language.expr import ZERO, Expr, node, num, order, variables, walk
+from verify.language.logic import compare, margin, negation
+from verify.search import sample
+from verify.search.prover import Prover, Script
+from verify.search.steps import by_evidence, establish, keep, known, saying, solve, split
+
+_BITS = {-1: NEGATIVE, 0: NULL, 1: POSITIVE}
+
+
+def seen(goal: Goal, e: Expr) -> int:
+    """The signs that a real term takes at the sample points."""
+    return sum(_BITS[s] for s in sample.signs(goal.hypotheses, e))
+
+
+def is_normal(goal: Goal) -> bool:
+    """Whether the claim is the sign of one normal polynomial that has no factors."""
+    constant, powers = known(goal).factors(margin(goal.claim))
+    return (
+        len(powers) == 1
+        and powers[0][1] == 1
+        and (
+            margin(goal.claim)
+            is (powers[0][0] if constant > 0 else known(goal).negated(powers[0][0]))
+        )
+    )
+
+
+def by_factors(goal: Goal, prover: Prover) -> Proof | None:
+    facts, relation = known(goal), goal.claim.op
+    constant, powers = facts.factors(margin(goal.claim))
+    prover.spend(sum(30 * len(facts.polynomials[f]) for f, _ in powers))
+    if relation == "==" or is_normal(goal) or any(f.kind == "C" for f, _ in powers):
+        return None
+    strict = within(ALLOWED[relation], NON_ZERO)
+    wanted, product, doubtful = [], sign.of_number(constant), []
+    for f, k in sorted(powers, key=lambda fk: order(fk[0])):
+        signs = facts.signs(f)
+        may_vanish = k < 0 or not strict
+        if k % 2 == 0 and (may_vanish or within(signs, NON_ZERO)):
+            continue
+        if (side := _side(signs)) is None and (side := _side(seen(goal, f))) is None:
+            if k % 2 and relation != "!=":
+                doubtful.append((f, may_vanish))
+            else:
+                wanted.append(saying(NON_ZERO, f))
+            continue
+        product = sign.times(product, sign.power(side, k))
+        if not within(signs, side | NULL * may_vanish):
+            wanted.append(_signed(facts, f, side, may_vanish))
+    if len(doubtful) > 1:
+        return split(goal, prover, threshold(facts, doubtful[0][0]))
+    if doubtful:
+        wanted.append(_signed(facts, doubtful[0][0], product, doubtful[0][1]))
+    if wanted == [goal.claim] or not all(sample.plausible(goal.show(w)) for w in wanted):
+        return None
+    words = "It is enough that {}" if len(wanted) == 1 else "One factor has {}"
+    return establish(Script(goal, prover), wanted, words).finish(by_evidence)
+
+
+def _side(signs: int) -> int | None:
+    strict = signs & NON_ZERO
+    return strict if strict in (NEGATIVE, POSITIVE) else None
+
+
+def _signed(facts: Context, f: Expr, side: int, may_vanish: bool) -> Expr:
+    return compare(ZERO, "<=" if may_vanish else "<", f if side == POSITIVE else facts.negated(f))
+
+
+def threshold(facts: Context, f: Expr, signs: int = NON_NEGATIVE) -> Expr:
+    """A formula for the sign of a factor: a bound on a variable, if it can be solved for one."""
+    for x in reversed(variables(f)):
+        if bound := solve(facts, facts.polynomials[f], signs, x):
+            return bound.formula
+    return saying(signs, f)
+
+
+def kinks(*exprs: Expr) -> list[Expr]:
+    """The real subterms that are defined by cases, innermost first."""
+    return [
+        e
+        for e in walk(*exprs)
+        if e.op == "if" or (e.op in ("abs", "sgn", "min", "max", "relu") and e.args[0].kind != "C")
+    ]
+
+
+def _switch(kink: Expr) -> Expr:
+    return kink.args[0] - kink.args[1] if kink.op in ("min", "max") else kink.args[0]
+
+
+def _resolved(facts: Context, kink: Expr) -> Expr | None:
+    """The piece that a kink equals on the whole domain."""
+    if kink.op == "if":
+        test, yes, no = kink.args
+        return yes if facts.holds(test) else no if facts.holds(negation(test)) else None
+    signs, u = facts.signs(_switch(kink)), kink.args[0]
+    if kink.op == "sgn":
+        return {NEGATIVE: num(-1), NULL: ZERO, POSITIVE: num(1)}.get(signs)
+    if signs & NON_ZERO == NON_ZERO:
+        return None
+    above, below = {"abs": (u, -u), "relu": (u, ZERO), "max": kink.args, "min": kink.args[::-1]}[
+        kink.op
+    ]
+    return above if within(signs, NON_NEGATIVE) else below
+
+
+def without_kinks(goal: Goal, prover: Prover) -> Script | None:
+    """Put in the piece of each kink that the hypotheses select."""
+    script = Script(goal, prover)
+    while True:
+        facts = known(script.goal)
+        pieces = ((k, _resolved(facts, k)) for k in kinks(script.goal.claim))
+        if (found := next(((k, piece) for k, piece in pieces if piece), None)) is None:
+            return script if script.goal != goal else None
+        script.do(logic.replace, *found, by=by_evidence)
+
+
+def by_kinks(goal: Goal, prover: Prover) -> Proof | None:
+    """Split at the innermost kink, of the claim or else of a hypothesis."""
+    facts = known(goal)
+    atoms = [h for h in goal.hypotheses if h.op != "forall"]
+    for kink in [*kinks(goal.claim), *kinks(facts.atomised(margin(goal.claim))), *kinks(*atoms)]:
+        if _resolved(facts, kink) is not None:
+            continue
+        if kink.op == "if":
+            return split(goal, prover, kink.args[0])
+        for f, k in sorted(facts.factors(_switch(kink)).powers, key=lambda fk: order(fk[0])):
+            signs = facts.signs(f)
+            if signs & NON_ZERO == NON_ZERO and k % 2:
+                return _settle_sign(goal, prover, f)
+            if kink.op == "sgn" and signs & NULL and signs != NULL:
+                return split(goal, prover, threshold(facts, f, _side(signs) or POSITIVE))
+    return None
+
+
+def _settle_sign(goal: Goal, prover: Prover, f: Expr) -> Proof:
+    """Prove the sign of a factor if it seems to have one; else take both in turn."""
+    facts = known(goal)
+    if (side := _side(seen(goal, f))) is not None:
+        script = Script(goal, prover)
+        formula = _signed(facts, f, side, may_vanish=True)
+        if script.maybe(logic.have, formula, share=0.4, note=("First, {}", formula)):
+            return _forgetting(script, goal, formula)
+    return split(goal, prover, threshold(facts, f), by=None)
+
+
+def _forgetting(script: Script, goal: Goal, formula: Expr) -> Proof:
+    """Use a fact that the hypotheses imply to resolve kinks, and then drop it."""
+    if (inner := without_kinks(script.goal, script.prover)) is None:
+        return script.finish()
+    kept = [h for h in inner.goal.hypotheses if h is not formula or h in goal.hypotheses]
+    return script.finish(lambda *_: keep(inner, kept).finish())
+
+
+def by_missing_signs(goal: Goal, prover: Prover) -> Proof | None:
+    """Settle the signs for which the laws of powers and logarithms are waiting."""
+    facts = known(goal)
+    for atom in walk(facts.atomised(margin(goal.claim))):
+        symbolic = atom.op == "^" and atom.args[1].exact is None
+        root = (power := as_power(atom)) is not None and power[1].q > 1
+        if atom.kind == "C" or not (symbolic or root or atom.op == "log"):
+            continue
+        powers = facts.factors(atom.args[0]).powers
+        for f, _ in sorted(powers, key=lambda fk: order(fk[0])):
+            signs = facts.signs(f)
+            if signs & NON_ZERO == NON_ZERO and (len(powers) > 1 or symbolic):
+                return _settle_sign(goal, prover, f)
+            if symbolic and signs & NULL and (side := _side(signs)):
+                return split(goal, prover, threshold(facts, f, side))
+    return None
+
+
+def by_sides(goal: Goal, prover: Prover) -> Proof | None:
+    """`a != b` by one strict inequality, `a == b` by two weak ones, and likewise for hypotheses."""
+    facts, (left, right) = known(goal), goal.claim.args
+    for h in goal.hypotheses:
+        if h.op == "!=" and h.args[0].kind != "C" != h.args[1].kind:
+            if facts.signs(margin(h)) == NON_ZERO and any(is_var.op == "var" for is_var in h.args):
+                return split(goal, prover, node("<", *h.args))
+    if goal.claim.op == "==":
+        both = [compare(left, "<=", right), compare(right, "<=", left)]
+        return establish(Script(goal, prover), both, "One half is {}").finish(by_evidence)
+    if goal.claim.op == "!=" and (side := _side(seen(goal, margin(goal.claim)))):
+        ordered = compare(left, "<" if side == POSITIVE else ">", right)
+        return establish(Script(goal, prover), [ordered]).finish(by_evidence)
+    return None
