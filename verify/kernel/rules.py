@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verify.kernel import algebra, derivative, logic, proof
+from verify.kernel import algebra, constant, derivative, logic, proof
 
 RULES: dict[str, proof.Rule] = {
     rule.__name__: rule
@@ -21,6 +21,7 @@ RULES: dict[str, proof.Rule] = {
         logic.name,
         logic.replace,
         algebra.algebra,
+        constant.constant,
         derivative.rises,
         derivative.table,
     )

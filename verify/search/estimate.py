@@ -16,6 +16,8 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
+from verify.arithmetic.table import FUNCTIONS
+from verify.calculus.facts import fact
 from verify.language.expr import BINDERS, Expr, is_infinite, walk
 from verify.language.logic import plain
 
@@ -231,9 +233,14 @@ def _special() -> dict[str, Callable[..., Estimate]]:
 
     plainly = {"erf": special.erf, "erfc": special.erfc, "lambertw": lambertw, "zeta": zeta}
     plainly |= {"gamma": special.gamma, "lgamma": special.loggamma, "digamma": special.digamma}
+
+    def polygamma(k: Any, x: Any) -> Any:
+        return np.where(k % 1 == 0, special.polygamma(k, np.where(x > -1e3, x, np.nan)), np.nan)
+
     return {name: _wavy(f, 1e-11) for name, f in plainly.items()} | {
         "factorial": lambda a: _special()["gamma"](_add(a, (1.0, 0.0))),
         "binomial": binomial,
+        "polygamma": two(polygamma),
         "besselj": two(special.jv),
         "besseli": two(special.iv),
     }
@@ -304,10 +311,17 @@ class Batch:
         self.work += self.size // 2
         if e.op in _REAL and e.kind != "C":
             return _REAL[e.op](*args)
+        if e.op == "atan2":
+            return _argument((args[1][0] + 1j * args[0][0], args[0][1] + args[1][1]))
+        if e.op == "root":  # Its definition has values outside its domain.
+            value, error = self[fact(e, FUNCTIONS[e.op].definition)]
+            return np.where(self[fact(e, FUNCTIONS[e.op].domain)][0], value, np.nan), error
+        if e.op in FUNCTIONS and e.kind != "C" and FUNCTIONS[e.op].definition:
+            return self[fact(e, FUNCTIONS[e.op].definition)]
         return _special()[e.op](*args) if e.op in _special() else UNKNOWN
 
     def _truth(self, e: Expr) -> Estimate:
-        if e.op == "forall":
+        if e.op in ("forall", "converges"):
             return np.False_, np.False_
         if e.op == "chain":
             return self[plain(e)]

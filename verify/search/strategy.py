@@ -10,7 +10,7 @@ from verify.kernel import logic
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, step
 from verify.language.expr import FALSE, RELATIONS
-from verify.search import connectives, factoring
+from verify.search import connectives, constant, factoring
 from verify.search.prover import Prover, Stuck, Tactic
 from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, is_real_atom, known
@@ -60,6 +60,8 @@ def attack(goal: Goal, prover: Prover) -> Proof | None:
 
 def _attack(goal: Goal, prover: Prover) -> Proof | None:
     claim = goal.claim
+    if proof := constant.by_evaluation(goal, prover):
+        return proof
     if claim.op == "and":
         return connectives.by_parts(goal, prover)
     if claim.op == "forall":
