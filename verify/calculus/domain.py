@@ -60,7 +60,7 @@ def defined_with(e: Expr, starts: Mapping[str, int], known: Container[Expr] = ()
             return _guarded(part, inner)
         if part.op == "apply" and part.name in starts:
             return conjunction(
-                [_whole(part.args[0]), compare(part.args[0], ">=", starts[part.name])]
+                [whole(part.args[0]), compare(part.args[0], ">=", starts[part.name])]
             )
         return _domain(part)
 
@@ -73,7 +73,8 @@ def implied(*exprs: Expr) -> list[Expr]:
     return conjuncts(*(_domain(part) for part in parts if part.op not in GUARDED))
 
 
-def _whole(e: Expr) -> Expr:
+def whole(e: Expr) -> Expr:
+    """The formula that a real term is an integer."""
     return TRUE if e.kind == "Z" else compare(e, "==", node("floor", e))
 
 
@@ -123,7 +124,7 @@ def _power_domain(base: Expr, exponent: Expr) -> Expr:
     if value is not None:
         return compare(base, ">=" if value > 0 else ">", 0)
     at_zero = [compare(base, ">=", 0), compare(exponent, ">=", 0)]
-    below_zero = [compare(base, "!=", 0), _whole(exponent)]
+    below_zero = [compare(base, "!=", 0), whole(exponent)]
     return disjunction([compare(base, ">", 0), conjunction(at_zero), conjunction(below_zero)])
 
 
@@ -154,7 +155,7 @@ def _guarded(e: Expr, inner: Callable[[Expr], Expr]) -> Expr:
         return conjunction([*map(inner, limits), node("converges", e)])
     converges = [node("converges", e)] if len(limits) < 2 else []
     return conjunction(
-        [*map(inner, limits), *map(_whole, limits), _each_term(e, inner), *converges]
+        [*map(inner, limits), *map(whole, limits), _each_term(e, inner), *converges]
     )
 
 

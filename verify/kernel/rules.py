@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verify.kernel import algebra, constant, derivative, logic, proof
+from verify.kernel import algebra, constant, derivative, integer, logic, proof, sums
 
 RULES: dict[str, proof.Rule] = {
     rule.__name__: rule
@@ -20,6 +20,13 @@ RULES: dict[str, proof.Rule] = {
         logic.intro,
         logic.name,
         logic.replace,
+        integer.gap,
+        integer.integral,
+        integer.induct,
+        integer.exhaust,
+        sums.separate,
+        sums.write_out,
+        sums.classical,
         algebra.algebra,
         constant.constant,
         derivative.rises,

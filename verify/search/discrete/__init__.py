@@ -1,0 +1,1 @@
+"""Tactics for integers, floors, sums, products, sequences and unknown functions."""
