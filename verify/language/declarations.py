@@ -44,8 +44,9 @@ class Equation:
 
 @dataclass(frozen=True)
 class Supposition:
-    """`suppose statement`."""
+    """`suppose id: statement`."""
 
+    id: str
     body: Sequence[Token]
 
 
@@ -64,9 +65,16 @@ class Scope:
     def __contains__(self, name: str) -> bool:
         return name in self.definitions or name in self.unknowns or name in self.sequences
 
+    def names(self) -> list[str]:
+        return [*self.definitions, *self.unknowns, *self.sequences]
+
     def is_function(self, name: str) -> bool:
         definition = self.definitions.get(name)
         return bool(definition.parameters) if definition else name in self
+
+    def remove(self, name: str) -> None:
+        for table in (self.definitions, self.unknowns, self.sequences):
+            table.pop(name, None)
 
     def add(self, declaration: Declaration) -> None:
         if isinstance(declaration, Supposition):

@@ -3,7 +3,7 @@
 statement   = formula ["for" binding {"," binding}] ["if" formula]
 binding     = name {"," name} "in" ("R" | "Z" | "C" | end ".." end | interval)
 declaration = "let" name ["(" names ")"] "=" term | "let" name "(" place ")" "=" term
-            | "unknown" name "(" sets ")" ":" set | "suppose" statement
+            | "unknown" name "(" sets ")" ":" set | "suppose" id ":" statement
 """
 
 from __future__ import annotations
@@ -21,7 +21,7 @@ from verify.language.declarations import (
     Supposition,
     Unknown,
 )
-from verify.language.expr import MINUS_OO, OO, Expr, Kind, is_infinite, var
+from verify.language.expr import MINUS_OO, OO, Expr, Kind, is_infinite
 from verify.language.logic import conjunction, conjuncts, forall, plain
 from verify.language.recursion import Sequences, calls
 from verify.language.statement import Binding, Statement
@@ -38,11 +38,10 @@ class StatementReader(TermReader):
 
     def statement(self, head: Callable[[], Expr] | None = None) -> Statement:
         """The whole of the tokens, as a statement whose relation is read by `head`."""
-        relation, bindings, conditions = self._quantified(head or self.formula, self.variables)
+        relation, bindings, conditions = self.quantified(head or self.formula, self.variables)
         self.expect("")
         suppositions = []
-        for supposition in self.scope.suppositions:
-            formula = self.within(supposition.body[0], supposition.body, {}, self._supposition)
+        for formula in map(self.supposition, self.scope.suppositions):
             is_condition = formula.op != "forall" and not calls(formula)
             (conditions if is_condition else suppositions).append(formula)
         recursions = self.sequences.recursions()
@@ -53,14 +52,18 @@ class StatementReader(TermReader):
             return ("Z",), self.sequences.kind(token)
         return super().signature(token)
 
-    def _supposition(self) -> Expr:
-        relation, bindings, conditions = self._quantified(self.formula, self.local)
+    def supposition(self, supposition: Supposition) -> Expr:
+        return self.within(supposition.body[0], supposition.body, {}, self.quantified_formula)
+
+    def quantified_formula(self) -> Expr:
+        """A statement inside another, whose variables it sees, as one formula."""
+        relation, bindings, conditions = self.quantified(self.formula, self.local)
         guard = plain(conjunction([*(binding.bounds() for binding in bindings), *conditions]))
         if bindings or conditions:
             return forall([binding.var for binding in bindings], guard, plain(relation))
         return plain(relation)
 
-    def _quantified(
+    def quantified(
         self, head: Callable[[], Expr], names: dict[str, Expr]
     ) -> tuple[Expr, tuple[Binding, ...], list[Expr]]:
         """Read the bindings first, into `names`, since they say what the head's names mean."""
@@ -88,7 +91,7 @@ class StatementReader(TermReader):
                 raise token.error(f"{token.text} is bound twice")
             if len(names) >= limits.VARIABLES:
                 raise token.error(f"more variables than the limit of {limits.VARIABLES}")
-            x = self.new_index(token.text, kind) if self.inside else var(token.text, kind)
+            x = self.new_index(token.text, kind)
             names[token.text] = x
             bindings.append(Binding(x, low, high, low_open, high_open))
         return bindings
@@ -122,7 +125,10 @@ def declaration(tokens: Sequence[Token]) -> Declaration:
     cursor = Cursor(tokens)
     keyword = cursor.expect("let", "unknown", "suppose").text
     if keyword == "suppose":
-        return Supposition(tokens[1:])
+        cursor.place = find(tokens, [":"])
+        label = "".join(token.text for token in tokens[1 : cursor.place])
+        cursor.expect(":")
+        return Supposition(label, tokens[cursor.place :])
     name = cursor.name()
     if keyword == "unknown":
         return _unknown(name, cursor)

@@ -1,11 +1,12 @@
 """How much the readers take. Past a limit, input is refused at once."""
 
-LENGTH = 200_000  # Characters in a statement or a declaration.
+LENGTH = 100_000  # Characters in a statement or a declaration.
 NESTING = 120  # Brackets, signs, powers and definitions, one inside another.
 DIGITS = 20_000  # Digits of a number, and the size of its decimal exponent.
 EXPANSION = 200_000  # Tokens read while expanding the definitions or macros of one statement.
 TERMS = 1_000_000  # Operations and operands of a statement, with its definitions written out.
 VARIABLES = 200  # Variables of a statement.
 ORDER = 20  # Order of a derivative or of a recursion.
+POINTS = 100_000  # Offered points, instances or samples of one claim.
 FILE_BYTES = 20_000_000  # A claims file or a preamble.
 INCLUDES = 20  # Files included one inside another.

@@ -49,7 +49,6 @@ CONSTANTS = {"pi": PI, "e": E, "euler": EULER, "i": I}
 SPECIAL_FORMS = frozenset({"sum", "prod", "integral", "diff", "piecewise", "real", "complex"})
 BUILT_IN = SPECIAL_FORMS | {*FUNCTIONS, "Gamma"}  # Gamma is gamma, beside a variable of that name.
 
-_ORDERED = frozenset({"floor", "ceil", "min", "max"})
 _CONTINUES_TERM = COMPARISONS | set("+-*/^")
 
 
@@ -236,16 +235,17 @@ class TermReader(Cursor):
             return apply(name, kind, *(_argument(token, *p) for p in zip(args, kinds, strict=True)))
         function = FUNCTIONS.get("gamma" if name == "Gamma" else name)
         if function is None:
-            known = [*BUILT_IN, *filter(self.scope.is_function, self.scope.definitions)]
-            cure = suggestion(name, [*known, *self.scope.unknowns, *self.scope.sequences])
+            cure = suggestion(
+                name, [*BUILT_IN, *filter(self.scope.is_function, self.scope.names())]
+            )
             raise token.error(f"unknown function {name}{cure}")
-        if name in _ORDERED:
+        if function.complex_domain is None:
             args = [as_real(arg) for arg in args]
+        if name == "log" and len(args) == 2:
+            return node("/", node("log", args[0]), node("log", args[1]))
         if name in ("min", "max") and len(args) > 2:
             return reduce(lambda a, b: node(name, a, b), args)
         self._count(token, args, len(function.parameters))
-        if function.complex_domain is None and any(arg.kind == "C" for arg in args):
-            raise token.error(f"{name} takes real arguments only; use Re or abs")
         return node(function.name, *args)
 
     def signature(self, token: Token) -> tuple[tuple[Kind, ...], Kind]:

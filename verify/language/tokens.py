@@ -14,12 +14,14 @@ KEYWORDS = frozenset({"for", "in", "if", "and", "or", "otherwise"})
 OPENERS, CLOSERS = frozenset("([{"), frozenset(")]}")
 
 _TOKEN = re.compile(
-    r"""[A-Za-z_][A-Za-z_0-9]*
+    r"""(?: [A-Za-z_][A-Za-z_0-9]* | [Α-ωϑϕϖϱϵµ] (?:_[A-Za-z_0-9]*)? )  # A name,
+        (?: (?<=_)[Α-ω] | [0-9₀-₉] )*                                 # and its subscript.
+      | [⁰¹²³⁴-⁹⁻⁺ⁿ]+
       | \.\.
       | (?: [0-9]+ (?:\.[0-9]+)? | \.[0-9]+ ) (?:[eE][-+]?[0-9]+)?
       | [<>=!]= | \*\*
       | \$\$[^$]+\$\$ | \$[^$]+\$
-      | \S""",
+      | \#.* | \S""",
     re.VERBOSE,
 )
 _SPACED = COMPARISONS | KEYWORDS | {"="}
@@ -33,14 +35,17 @@ class Source:
     text: str
     path: str = ""
 
+    def place(self, at: int) -> str:
+        line = self.text.count("\n", 0, at) + 1
+        return f"{self.path}:{line}"
+
     def error(self, at: int, message: str) -> ClaimError:
         """A complaint about the character at an offset, with its line and a caret."""
         start = self.text.rfind("\n", 0, at) + 1
         before = self.text[max(start, at - _EXCERPT) : at].lstrip()
         after = self.text[at : at + _EXCERPT].partition("\n")[0].rstrip()
         if self.path:
-            line = self.text.count("\n", 0, at) + 1
-            message = f"{self.path}:{line}:{at - start + 1}: {message}"
+            message = f"{self.place(at)}:{at - start + 1}: {message}"
         excerpt = "".join(c if c.isprintable() else " " for c in before + after)
         return ClaimError(f"{message}\n    {excerpt}\n    {' ' * len(before)}^")
 
@@ -53,6 +58,9 @@ class Token:
 
     def error(self, message: str) -> ClaimError:
         return self.source.error(self.at, message)
+
+    def place(self) -> str:
+        return self.source.place(self.at)
 
     def spelt(self, *texts: str) -> list[Token]:
         """Other tokens, which stand in this one's place."""
@@ -67,7 +75,8 @@ def tokenize(source: Source, start: int = 0, stop: int | None = None) -> list[To
     stop = len(source.text) if stop is None else stop
     if stop - start > limits.LENGTH:
         raise source.error(start, f"this is longer than the limit of {limits.LENGTH:,} characters")
-    tokens = [Token(m[0], source, m.start()) for m in _TOKEN.finditer(source.text, start, stop)]
+    found = _TOKEN.finditer(source.text, start, stop)
+    tokens = [Token(m[0], source, m.start()) for m in found if m[0][0] != "#"]
     end = tokens[-1].at + len(tokens[-1].text) if tokens else start
     return [*tokens, Token("", source, end)]
 
@@ -106,10 +115,12 @@ def spell(tokens: Iterable[Token]) -> str:
         text = token.text
         if text in _SPACED or (after_operand and text in ("+", "-")):
             parts.append(f" {text} ")
+        elif after_operand and text[:1].isalnum():
+            parts.append(f" {text}")
         else:
-            parts.append(f"{text} " if text in (",", ":") else text)
+            parts.append(f"{text} " if text in (",", ":", ";") else text)
         after_operand = text not in _SPACED and (text[-1:].isalnum() or text[-1:] in ")]_")
-    return "".join(parts).replace(" )", ")").strip()
+    return "".join(parts).replace(" )", ")").replace(" ,", ",").strip()
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

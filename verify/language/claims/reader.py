@@ -1,0 +1,287 @@
+"""From the blocks of a claims file to its entries. Reading never runs code."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from graphlib import CycleError, TopologicalSorter
+from pathlib import Path
+
+from verify.language import limits
+from verify.language.claims.continuity import by_continuity
+from verify.language.claims.derivation import links_and_ends
+from verify.language.claims.entries import ClaimsFile, Continuity, Entry
+from verify.language.claims.layout import PROSE_KEYS, Block, blocks, read_text
+from verify.language.claims.setting import Declared, Setting
+from verify.language.hints import HintReader, used_id
+from verify.language.notation.domains import Domain, Tokens
+from verify.language.notation.reading import Draft
+from verify.language.offers import OfferReader
+from verify.language.statement import Statement
+from verify.language.tokens import Token, spell, suggestion
+from verify.language.variants import require_constant
+
+VERDICTS = ("proved", "refuted", "undefined", "undecided", "sampled", "assumed")
+
+
+def read_claims(path: str | Path) -> ClaimsFile:
+    return parse_claims(read_text(Path(path)), str(path))
+
+
+def parse_claims(text: str, path: str = "<claims>") -> ClaimsFile:
+    """Read the text of a claims file. Any that it includes are found from `path`."""
+    return _Reader(path, {}).read(text)
+
+
+class _Reader:
+    def __init__(self, path: str, files: dict[Path, _Reader]) -> None:
+        self.path = path
+        self.files = files  # Each file is read once, however often it is included.
+        self.finished = False
+        self.setting = Setting()
+        self.headers: dict[str, str] = {}
+        self.entries: dict[str, Entry] = {}
+        self.ids: dict[str, Token] = {}  # Of rows and suppositions.
+        self.references: list[Token] = []
+        self.hints: list[tuple[Statement, list[Tokens]]] = []
+        self.continuities: dict[int, Continuity] = {}
+
+    def read(self, text: str) -> ClaimsFile:
+        self.files[Path(self.path).resolve()] = self
+        for block in blocks(text, self.path):
+            self._block(block)
+        self._check_references()
+        self.finished = True
+        title, summary = (self.headers.get(header, "") for header in ("title", "summary"))
+        entries, continuities = tuple(self.entries.values()), tuple(self.continuities.values())
+        return ClaimsFile(self.path, title, summary, entries, continuities)
+
+    def _block(self, block: Block) -> None:
+        head, setting = block.head, self.setting
+        match block.keyword:
+            case "title" | "summary" as header:
+                if header in self.headers:
+                    raise head.word.error(f"the {header} is given twice; indent that of a claim")
+                self.headers[header] = head.line() if header == "title" else head.lines()
+            case "section":
+                setting.open_section(head.line())
+            case "include":
+                self._include(block)
+            case "preamble":
+                inline = head.line().startswith(("\\", "%"))
+                text = head.lines() if inline else read_text(self._file(block, ".tex", ".sty"))
+                setting.preamble += text + "\n"
+            case "for" | "if":
+                setting.stand(setting.symbols([head.word, *head.tokens()]))
+            case "opaque":
+                setting.declare_opaque(head.tokens())
+            case "let" | "unknown":
+                tokens = setting.symbols([head.word, *head.tokens()])
+                for field in block.fields("continuity"):
+                    tokens, obligation = by_continuity(tokens, field, setting)
+                    self.continuities[id(obligation)] = obligation
+                setting.declare(tokens)
+            case "cite" | "checker":
+                self._add(block, self._entry(block))
+            case _:
+                self._statement(block)
+
+    # Other files.
+
+    def _file(self, block: Block, *suffixes: str) -> Path:
+        """A file beside this one. Its suffix, after any link, keeps other files from being read."""
+        name = block.head.line()
+        path = Path(self.path).parent / name
+        try:
+            if not Path(name).is_absolute() and path.resolve(strict=True).suffix in suffixes:
+                return path
+        except (OSError, RuntimeError):
+            raise block.id.error(f"there is no file {path}") from None
+        raise block.id.error(f"expected a relative path to a {' or '.join(suffixes)} file")
+
+    def _include(self, block: Block) -> None:
+        path = self._file(block, ".claims")
+        other = self.files.get(path.resolve())
+        if other is None:
+            if sum(not reader.finished for reader in self.files.values()) > limits.INCLUDES:
+                raise block.id.error(f"files are included more than {limits.INCLUDES} deep")
+            other = _Reader(os.path.normpath(path), self.files)
+            other.read(read_text(path))
+        elif not other.finished:
+            raise block.id.error(f"{path} includes itself, through this line")
+        for name in other.ids.values():
+            if self.ids.get(name.text) is not name:
+                self._reserve(name)
+        self.entries |= other.entries
+        self.continuities |= other.continuities
+        self.setting.include(other.setting)
+
+    # Rows.
+
+    def _reserve(self, name: Token) -> None:
+        if first := self.ids.get(name.text):
+            raise name.error(f"duplicate id {name}; it is first used at {first.place()}")
+        self.ids[name.text] = name
+
+    def _add(self, block: Block, entry: Entry) -> None:
+        self._reserve(block.id.spelt(entry.id)[0])
+        self.entries[entry.id] = entry
+
+    def _entry(self, block: Block) -> Entry:
+        """All that a row says but for its statement and what is offered with it."""
+        if not block.head.line():
+            raise block.id.error(f"{block.id} says nothing")
+        kind = {"claim": "claim", "checker": "checker"}.get(block.keyword, "assume")
+        expect = "assumed" if kind == "assume" else "proved"
+        title, where, note, source, provenance = map(block.prose, PROSE_KEYS)
+        return Entry(
+            id=block.id.text,
+            kind=kind,  # type: ignore[arg-type]
+            path=self.path,
+            line=block.line,
+            text=block.head.line(),
+            expect=_expectation(block) or ("sampled" if "instances" in block.keys else expect),
+            section=self.setting.section,
+            title=title,
+            where=where,
+            note=note,
+            source=source,
+            provenance=provenance,
+            using=self._rows(block.words("using")),
+            repairs=self._rows(block.words("repairs")),
+            carries=self._rows(block.words("carries")),
+            samples=_samples(block),
+        )
+
+    def _rows(self, names: Sequence[Token]) -> tuple[str, ...]:
+        """The ids among the names that are rows, as a supposition is only if it has a source."""
+        rows = [
+            name
+            for name in names
+            if name.text in self.entries or name.text not in self.setting.suppositions
+        ]
+        self.references += rows
+        return tuple(dict.fromkeys(name.text for name in rows))
+
+    def _statement(self, block: Block) -> None:
+        setting, entry = self.setting, self._entry(block)
+        written = setting.draft(block.head.tokens())
+        # What is assumed of an opaque term holds for that one number, not for all in its range.
+        is_opaque = block.keyword == "assume" and setting.is_opaque(written.head)
+        if block.keyword == "suppose" or is_opaque:
+            self._suppose(block.id, written)
+            if entry.source or is_opaque:
+                self._add(block, entry)
+            else:
+                self._reserve(block.id)
+            return
+        known = [*setting.standing.names(), *written.domain.names()]
+        hints = [setting.offer(field.tokens(), known) for field in block.fields("hint")]
+        used = [*block.words("using"), *filter(None, map(used_id, hints))]
+        entry = replace(entry, using=self._rows(used))
+        names = dict.fromkeys(name.text for name in used)
+        supposed = [setting.suppositions[name] for name in names if name in setting.suppositions]
+        if "assumed" in block.keys:
+            written, entry = self._derivation(block, written, entry, supposed)
+        offers = {
+            key: [setting.offer(field.tokens(), known) for field in block.fields(key)]
+            for key in ("witness", "worst", "instances", "model")
+        }
+        mentions = [token for group in (hints, *offers.values()) for one in group for token in one]
+        statement = setting.statement(written, supposed, mentions)
+        for key, group in offers.items():
+            for tokens in group:
+                reader = OfferReader(tokens, statement)
+                _ = reader.model() if key == "model" else reader.points()
+        for name in block.words("best"):
+            require_constant(statement, name)
+        witnesses, worst, instances, models = (tuple(map(spell, g)) for g in offers.values())
+        if hints:
+            self.hints.append((statement, hints))
+        entry = replace(
+            entry,
+            statement=statement,
+            best="".join(name.text for name in block.words("best")[:1]),
+            witnesses=witnesses,
+            worst=worst,
+            instances=instances,
+            models=models,
+            hints=tuple(map(spell, hints)),
+        )
+        self._add(block, entry)
+
+    def _suppose(self, name: Token, written: Draft) -> Declared:
+        body = [*written.head, *written.domain.tokens(), written.end]
+        return self.setting.declare([*name.spelt("suppose", name.text, ":"), *body])
+
+    def _derivation(
+        self, block: Block, chain: Draft, entry: Entry, supposed: list[Declared]
+    ) -> tuple[Draft, Entry]:
+        """Add a row for each link, and give the row of the two ends, which uses them."""
+        links, ends = links_and_ends(chain.head, block.fields("assumed"))
+        ids, conditions = [], []
+        for number, link in enumerate(links, 1):
+            row = Entry(
+                id=f"{entry.id}.{number}",
+                kind="claim",
+                path=entry.path,
+                line=entry.line,
+                text=spell(link.tokens),
+                section=entry.section,
+                where=entry.where,
+                using=entry.using,
+            )
+            if link.reason is not None:
+                row = replace(row, kind="assume", expect="assumed", source=link.reason, using=())
+            if link.reason is not None and self.setting.is_opaque(link.tokens):
+                conditions.append(link.tokens)
+            else:
+                written = replace(chain, head=link.tokens)
+                row = replace(row, statement=self.setting.statement(written, supposed))
+            self._add(block, row)
+            ids.append(row.id)
+        domain = chain.domain + Domain([], conditions)
+        return Draft(ends, domain, chain.end), replace(entry, using=(*entry.using, *ids))
+
+    def _check_references(self) -> None:
+        for name in self.references:
+            if name.text in self.setting.suppositions and (
+                name.text not in self.entries or _is_later(self.ids[name.text], name)
+            ):
+                raise name.error(f"the supposition {name} must come before what uses it")
+            if name.text not in self.entries:
+                raise name.error(f"unknown id {name}{suggestion(name.text, self.ids)}")
+        try:
+            TopologicalSorter({e.id: e.using for e in self.entries.values()}).prepare()
+        except CycleError as error:
+            cycle = error.args[1][::-1]
+            raise self.ids[cycle[0]].error(f"a cycle in 'using': {' uses '.join(cycle)}") from None
+        lemmas = {e.id: e.statement for e in self.entries.values() if e.statement}
+        for statement, hints in self.hints:
+            HintReader(statement, lemmas).hints(hints)
+
+
+def _is_later(one: Token, other: Token) -> bool:
+    return one.source is other.source and one.at > other.at
+
+
+def _expectation(block: Block) -> str:
+    for field in block.fields("expect"):
+        words = field.words()
+        if len(words) != 1 or words[0].text.lower() not in VERDICTS:
+            cure = suggestion(field.line(), VERDICTS)
+            raise (words or [field.word])[0].error(f"expected one of {', '.join(VERDICTS)}{cure}")
+        return words[0].text.lower()
+    return ""
+
+
+def _samples(block: Block) -> int | None:
+    for field in block.fields("samples"):
+        digits = "".join(word.text for word in field.words())
+        if not (digits.isascii() and digits.isdigit() and len(digits) < 10):
+            raise field.word.error("expected a number of samples")
+        if int(digits) > limits.POINTS:
+            raise field.word.error(f"more samples than the limit of {limits.POINTS:,}")
+        return int(digits)
+    return None

@@ -1,0 +1,186 @@
+"""What is in force at a place in a claims file, and the part of it that one statement needs."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from verify.language.declarations import Declaration, Definition, Equation, Scope, Supposition
+from verify.language.grammar import StatementReader, declaration
+from verify.language.notation.domains import Domain, Tokens, free_names, read_domain
+from verify.language.notation.opaque import pattern
+from verify.language.notation.reading import Draft, base_declaration, base_offer, draft, symbols
+from verify.language.parser import spell_declaration
+from verify.language.statement import Statement
+from verify.language.tokens import Token, spell
+
+
+@dataclass(frozen=True, eq=False)
+class Declared:
+    """A declaration, its text in the base syntax, and the names that it takes from outside."""
+
+    declaration: Declaration
+    text: str
+    mentions: frozenset[str]
+
+
+class Setting:
+    """Declarations last until a later section replaces them; hypotheses, to their section's end."""
+
+    def __init__(self) -> None:
+        self.scope = Scope()
+        self.declared: dict[str, list[Declared]] = {}
+        self.suppositions: dict[str, Declared] = {}
+        self.standing = Domain()
+        self.opaque: dict[tuple[str, ...], Token] = {}  # The name that stands for some tokens.
+        self.preamble = ""
+        self.section = ""
+        self._in_section: set[str] = set()
+        self._throughout: tuple[Domain, dict[tuple[str, ...], Token]] | None = None
+
+    def open_section(self, title: str) -> None:
+        standing, opaque = self._throughout = self._throughout or (self.standing, self.opaque)
+        self.standing, self.opaque = standing + Domain(), dict(opaque)
+        self.section, self._in_section = title, set()
+
+    def symbols(self, tokens: Sequence[Token]) -> Tokens:
+        """The tokens in their base spelling, with each opaque term replaced by its name."""
+        return symbols(tokens, self.scope, self.preamble, self.opaque)
+
+    def declare(self, tokens: Tokens) -> Declared:
+        """A `let`, `unknown` or `suppose` that has been through `symbols`."""
+        tokens = base_declaration(tokens, self.scope, self.standing.names())
+        read = declaration(tokens)
+        own = set(read.parameters) if isinstance(read, Definition) else set()
+        if isinstance(read, Equation):
+            own = {read.index}
+        elif isinstance(read, Supposition):
+            own = set(draft(read.body, self.scope).domain.names())
+        mentions = {name.text for name in free_names(getattr(read, "body", ()))} - own
+        declared = Declared(read, spell_declaration(read, tokens), frozenset(mentions))
+        self.add(declared)
+        return declared
+
+    def add(self, declared: Declared) -> None:
+        read = declared.declaration
+        if isinstance(read, Supposition):
+            self.suppositions[read.id] = declared
+            return
+        name = read.name.text
+        if declared in self.declared.get(name, ()):
+            return  # From a file that is included twice.
+        if name not in self._in_section:
+            self._in_section.add(name)
+            self.scope.remove(name)
+            self.declared[name] = []
+        self.scope.add(read)
+        self.declared[name].append(declared)
+
+    def include(self, other: Setting) -> None:
+        """Take the declarations of another file, without its standing hypotheses."""
+        for group in (*other.declared.values(), other.suppositions.values()):
+            for declared in group:
+                self.add(declared)
+        if other.preamble not in self.preamble:
+            self.preamble += other.preamble
+
+    def stand(self, tokens: Tokens) -> None:
+        """Take `for ... if ...`, which has been through `symbols`, as standing hypotheses."""
+        known = self.standing.names()
+        domain = read_domain(tokens[:-1], known, self.scope)
+        self.standing += domain
+        trivial = tokens[0].spelt("0", "==", "0")
+        mentions = [*trivial, *(name for name, _ in domain.bindings)]
+        mentions += [token for condition in domain.conditions for token in condition]
+        whole = Draft(trivial, self._hypotheses(mentions, Domain(), ()), tokens[-1])
+        self._read(whole.tokens(self.scope), (), ())  # To complain here, and not at a claim.
+
+    def declare_opaque(self, tokens: Tokens) -> None:
+        """`name = TERM in SET`, or `name in SET`."""
+        name, equals = tokens[0], tokens[1].text == "=" if len(tokens) > 1 else False
+        cut = max((k for k, token in enumerate(tokens) if token.text == "in"), default=0)
+        if cut < 1 + 2 * equals:
+            raise name.error("write 'opaque NAME = TERM in SET', as in 'opaque p = P(A) in [0, 1]'")
+        if not equals and cut > 1:
+            raise tokens[1].error("an opaque term has one name, and then '=' or 'in'")
+        binding = self.symbols([*name.spelt("for"), name, *tokens[cut:]])
+        self.stand(binding)
+        self.opaque[pattern(tokens[2:cut] if equals else [name])] = binding[1]
+
+    def is_opaque(self, tokens: Sequence[Token]) -> bool:
+        """Whether the tokens mention an opaque term, if only through a definition."""
+        names = self._closure(name.text for name in free_names(tokens))
+        return any(name.text in names for name in self.opaque.values())
+
+    def draft(self, tokens: Sequence[Token]) -> Draft:
+        return draft(self.symbols(tokens), self.scope, self.standing.names())
+
+    def offer(self, tokens: Sequence[Token], known: Collection[str]) -> Tokens:
+        return base_offer(self.symbols(tokens), known, self.scope)
+
+    def statement(
+        self, written: Draft, supposed: Sequence[Declared] = (), offers: Sequence[Token] = ()
+    ) -> Statement:
+        """A statement under the standing hypotheses that bear on it. `offers` may need more."""
+        mentions = [*written.head, *written.domain.tokens()]
+        domain = self._hypotheses(mentions, written.domain, supposed) + written.domain
+        tokens = Draft(written.head, domain, written.end).tokens(self.scope)
+        return self._read(tokens, supposed, offers, domain.names())
+
+    def _read(
+        self,
+        tokens: Tokens,
+        supposed: Sequence[Declared],
+        offers: Sequence[Token],
+        bound: Collection[str] = (),
+    ) -> Statement:
+        names = [token.text for token in (*free_names(tokens), *offers) if token.text not in bound]
+        names += sorted(name for supposition in supposed for name in supposition.mentions)
+        needed = [d for name in self._closure(names) for d in self.declared.get(name, ())]
+        scope = Scope()
+        for declared in (*needed, *supposed):
+            scope.add(declared.declaration)
+        context = tuple(declared.text for declared in (*needed, *supposed))
+        statement = StatementReader(tokens, scope).statement()
+        return replace(statement, text=spell(tokens), context=context)
+
+    def _closure(self, names: Iterable[str]) -> dict[str, None]:
+        """The names, each after all that its declaration mentions."""
+        done: dict[str, None] = {}
+        seen, stack = set(), [(name, False) for name in names][::-1]
+        while stack:
+            name, ready = stack.pop()
+            if ready:
+                done[name] = None
+            elif name not in seen:
+                seen.add(name)
+                stack.append((name, True))
+                for declared in self.declared.get(name, ()):
+                    stack += [(other, False) for other in sorted(declared.mentions)]
+        return done
+
+    def _hypotheses(self, tokens: Tokens, own: Domain, supposed: Sequence[Declared]) -> Domain:
+        """The standing variables that are mentioned, and all that is tied to them."""
+        if not (self.standing.bindings or self.standing.conditions):
+            return Domain()
+        standing, rebound = set(self.standing.names()), set(own.names())
+
+        def variables(tokens: Sequence[Token], *more: str) -> set[str]:
+            names = [*(name.text for name in free_names(tokens)), *more]
+            return standing.intersection(self._closure(names))
+
+        wanted = variables(tokens, *(name for d in supposed for name in d.mentions)) - rebound
+        ends = {name.text: variables(members) for name, members in self.standing.bindings}
+        ties = [variables(condition) for condition in self.standing.conditions]
+        size = -1
+        while size < len(wanted):
+            size = len(wanted)
+            wanted.update(*(ends[name] for name in wanted), *(t for t in ties if t & wanted))
+        for name, _ in own.bindings:
+            if name.text in wanted:
+                raise name.error(f"standing hypotheses rely on {name.text}; narrow it with 'if'")
+        conditions = zip(self.standing.conditions, ties, strict=True)
+        return Domain(
+            [binding for binding in self.standing.bindings if binding[0].text in wanted],
+            [condition for condition, tie in conditions if tie <= wanted],
+        )

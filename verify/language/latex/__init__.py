@@ -1,0 +1,1 @@
+"""LaTeX as papers write it, translated into the base syntax or refused at the token."""

@@ -1,0 +1,204 @@
+"""The `for` and `if` parts of a statement, where an inequality may introduce a variable."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Container, Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import groupby
+
+from verify.language.declarations import Scope
+from verify.language.notation.products import ambiguous
+from verify.language.terms import CONSTANTS
+from verify.language.tokens import COMPARISONS, Token, find, is_name, outermost, spell
+
+Tokens = list[Token]
+
+INDEXED = ("sum", "prod", "integral")
+
+
+@dataclass
+class Domain:
+    """Variables, each with the tokens of its set, and then conditions."""
+
+    bindings: list[tuple[Token, Tokens]] = field(default_factory=list)
+    conditions: list[Tokens] = field(default_factory=list)
+
+    def __add__(self, other: Domain) -> Domain:
+        return Domain(self.bindings + other.bindings, self.conditions + other.conditions)
+
+    def names(self) -> list[str]:
+        return [name.text for name, _ in self.bindings]
+
+    def tokens(self) -> Tokens:
+        out: Tokens = []
+        for _, run in groupby(self.bindings, key=lambda binding: id(binding[1])):
+            group = list(run)
+            for name, _ in group:
+                out += [*name.spelt("," if out else "for"), name]
+            out += [*name.spelt("in"), *group[0][1]]
+        for k, condition in enumerate(self.conditions):
+            out += condition[0].spelt("and" if k else "if")
+            loose = len(self.conditions) > 1 and len(split(condition, ["or"])) > 1
+            out += bracketed(condition) if loose else condition
+        return out
+
+
+def bracketed(tokens: Sequence[Token]) -> Tokens:
+    return [*tokens[0].spelt("("), *tokens, *tokens[-1].spelt(")")]
+
+
+def split(tokens: Sequence[Token], separators: Container[str]) -> list[Tokens]:
+    """The parts between the outermost separators, with the separators between them."""
+    parts, start = [], 0
+    for k in outermost(tokens):
+        if tokens[k].text in separators:
+            if k in (start, len(tokens) - 1):
+                raise tokens[k].error(f"something is missing beside {tokens[k]}")
+            parts += [list(tokens[start:k]), [tokens[k]]]
+            start = k + 1
+    return [*parts, list(tokens[start:])]
+
+
+def indices(tokens: Sequence[Token]) -> list[tuple[int, int]]:
+    """For each sum, product, integral or derivative at a point: its place, and its index's."""
+    found = []
+    for k, token in enumerate(tokens[:-1]):
+        if (token.text in INDEXED or token.text == "diff") and tokens[k + 1].text == "(":
+            comma = find(tokens, [","], k + 2)
+            after = [token.text for token in tokens[comma : comma + 3]]
+            if len(after) == 3 and after[0] == "," and (token.text != "diff" or after[2] == "="):
+                found.append((k, comma + 1))
+    return found
+
+
+def free_names(tokens: Sequence[Token], *, calls: bool = True) -> list[Token]:
+    """The names that are no index, with or without those that are called."""
+    bound = {
+        k
+        for start, index in indices(tokens)
+        for k in range(start, index + 1)
+        if tokens[k].text == tokens[index].text
+    }
+    return [
+        token
+        for k, token in enumerate(tokens)
+        if is_name(token.text)
+        and k not in bound
+        and (calls or k + 1 == len(tokens) or tokens[k + 1].text not in ("(", "'"))
+    ]
+
+
+def read_domain(tokens: Sequence[Token], known: Collection[str], scope: Scope) -> Domain:
+    """Read `for ... if ...`, either part of which may be absent. `known` are bound already."""
+    domain = Domain()
+    cut = next((k for k in outermost(tokens) if tokens[k].text == "if"), len(tokens))
+    clause, conditions = tokens[:cut], tokens[cut:]
+    for part in (clause, conditions):
+        if len(part) == 1:
+            raise part[0].error(f"something is missing after {part[0]}")
+    if clause:
+        skip = 2 if len(clause) > 2 and clause[1].text == "all" and clause[2].text != "in" else 1
+        _Bindings(domain, known, scope).read(split(clause[skip:], (",", "and"))[::2])
+    if conditions:
+        parts = split(conditions[1:], [","])[::2]
+        if len(parts) > 1 and not all(any(t.text in (*COMPARISONS, "=") for t in p) for p in parts):
+            parts = [list(conditions[1:])]  # The grammar says what is wrong.
+        for part in parts:
+            domain.conditions += (
+                [part] if len(split(part, ["or"])) > 1 else split(part, ["and"])[::2]
+            )
+    return domain
+
+
+class _Bindings:
+    def __init__(self, domain: Domain, known: Collection[str], scope: Scope) -> None:
+        self.domain, self.scope = domain, scope
+        self.bound = set(known)
+
+    def read(self, items: list[Tokens]) -> None:
+        waiting: Tokens = []  # The x and y of `x, y, z in ...`.
+        for k, item in enumerate(items):
+            if len(item) == 1 and is_name(item[0].text):
+                waiting.append(item[0])
+            elif len(item) > 2 and item[1].text == "in":
+                self._bind([*waiting, item[0]], item[2:])
+                waiting = []
+            else:
+                if k + 1 < len(items):
+                    self._refuse_shared_ends(item, items[k + 1])
+                for name in waiting:
+                    if len(split(item, COMPARISONS)[0]) > 1:
+                        raise name.error(f"say where {name.text} lies: {name.text} in R, say")
+                    self._inequality([name, *item[1:]])
+                self._inequality(item)
+                waiting = []
+        if waiting:
+            raise waiting[-1].error(
+                f"say where {waiting[-1].text} lies: {waiting[-1].text} in R, say"
+            )
+
+    def _bind(self, names: Iterable[Token], members: Tokens) -> None:
+        for name in names:
+            self.domain.bindings.append((name, members))
+            self.bound.add(name.text)
+
+    def _is_new(self, name: Token) -> bool:
+        text = name.text
+        taken = text in self.bound or text in self.scope or text in CONSTANTS or text == "oo"
+        return is_name(text) and not taken
+
+    def _refuse_shared_ends(self, item: Tokens, following: Tokens) -> None:
+        """`0 < x, y < 1` may bound both variables on both sides, or each on one."""
+        left, right = split(item, COMPARISONS), split(following, COMPARISONS)
+        x, y = left[-1], right[0]
+        if (
+            len(left) != 3
+            or len(right) > 3
+            or not all(len(v) == 1 and self._is_new(v[0]) for v in (x, y))
+        ):
+            return
+        if len(right) == 1 or left[1][0].text[0] == right[1][0].text[0]:
+            x_name, y_name = x[0].text, y[0].text
+            raise ambiguous(
+                y[0], f"'{x_name}, {y_name} in ...'", f"'{x_name} in ..., {y_name} in ...'"
+            )
+
+    def _inequality(self, item: Tokens) -> None:
+        """Bind the new names of a chain between its ends if it has that shape, else in R."""
+        parts = split(item, COMPARISONS | {"="})
+        if len(parts) == 1:
+            raise item[0].error("expected a binding, such as 'x in [0, 1]' or 'x > 0'")
+        new = [name for name in free_names(item, calls=False) if self._is_new(name)]
+        if not new and not any(token.text in self.bound for token in item):
+            new = [side[0] for side in parts[::2] if len(side) == 1 and side[0].text in CONSTANTS][
+                :1
+            ]
+        if {r[0].text for r in parts[1::2]} <= {">", ">="}:
+            parts = [
+                p[0].spelt(p[0].text.replace(">", "<")) if k % 2 else p for k, p in enumerate(parts)
+            ]
+            parts.reverse()
+        sides, relations = parts[::2], [r[0].text for r in parts[1::2]]
+        places = [k for k, side in enumerate(sides) if len(side) == 1 and side[0] in new]
+        inner = set(range(1, len(sides) - 1))
+        distinct = len({name.text for name in new}) == len(new) == len(places)
+        if new and distinct and inner <= set(places) and set(relations) <= {"<", "<="}:
+            for k in places:
+                self._bind(sides[k], _interval(sides, relations, k, places[-1] + 1))
+            return
+        for name in new:
+            if name.text in ("z", "w") and name.text not in self.bound:
+                raise name.error(f"say whether {name.text} is in R or in C, and then write 'if'")
+            if name.text not in self.bound:
+                self._bind([name], name.spelt("R"))
+        self.domain.conditions.append(item)
+
+
+def _interval(sides: list[Tokens], relations: list[str], k: int, top: int) -> Tokens:
+    """The interval of side k of a rising chain: from the side before it to side `top`."""
+    at = sides[k][0]
+    low = sides[k - 1] if k else at.spelt("-", "oo")
+    high = sides[top] if top < len(sides) else at.spelt("oo")
+    opener = "(" if spell(low) == "-oo" or relations[k - 1] == "<" else "["
+    closer = ")" if spell(high) == "oo" or "<" in relations[k:top] else "]"
+    return [*at.spelt(opener), *low, *at.spelt(","), *high, *at.spelt(closer)]

@@ -1,0 +1,173 @@
+"""What is written by position: `2x`, `|x|`, `n!`, and `=` for `==`."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from verify.errors import ClaimError
+from verify.language import limits
+from verify.language.declarations import Scope
+from verify.language.terms import BUILT_IN, CONSTANTS
+from verify.language.tokens import CLOSERS, OPENERS, Token, find, is_name, is_number, spell
+
+
+def ambiguous(token: Token, one: str, other: str) -> ClaimError:
+    return token.error(f"this can be read in two ways; write {one} or {other}")
+
+
+def explicit(tokens: Sequence[Token], variables: Collection[str], scope: Scope) -> list[Token]:
+    """The tokens with every operation written out. `variables` are the names known as values."""
+    return _Rewriter(tokens, variables, scope).run()
+
+
+class _Rewriter:
+    def __init__(self, tokens: Sequence[Token], variables: Collection[str], scope: Scope) -> None:
+        self.tokens, self.variables, self.scope = tokens, variables, scope
+        self.out: list[Token] = []
+        self.open: list[tuple[Token, str]] = []  # Each bracket or bar, and the text before it.
+
+    def run(self) -> list[Token]:
+        after_operand = False
+        for k, token in enumerate(self.tokens):
+            text = token.text
+            if is_name(text) or is_number(text):
+                if after_operand:
+                    self._multiply(k)
+                self.out.append(token)
+                after_operand = True
+            elif text in CLOSERS or (text == "|" and after_operand and self._inside() == "|"):
+                self._close(token)
+                after_operand = True
+            elif text in OPENERS or text == "|":
+                self._open(k, after_operand)
+                after_operand = False
+            elif text == "!" and after_operand:
+                self._factorial(k)
+            elif text == "=" and not (self.open and self.open[-1][1] == "diff"):
+                self.out += token.spelt("==")
+                after_operand = False
+            else:
+                self.out.append(token)
+                after_operand = False
+        if self.open:
+            raise self.open[-1][0].error(f"this {self.open[-1][0]} is never closed")
+        return self.out
+
+    def _inside(self) -> str:
+        return self.open[-1][0].text if self.open else ""
+
+    def _touches(self, k: int) -> bool:
+        """Whether the token was written with no space before it."""
+        before, token = self.tokens[k - 1], self.tokens[k]
+        return before.at + len(before.text) == token.at
+
+    def _open(self, k: int, after_operand: bool) -> None:
+        token, before = self.tokens[k], self.out[-1].text if self.out else ""
+        if token.text == "[" and before != "in":
+            if is_name(before):
+                raise token.error(
+                    f"write {before}(...) for a call, or {before}*(...) for a product"
+                )
+            if self.tokens[find(self.tokens, ("+", "-"), k + 1)].text == "]":
+                raise ambiguous(token, "floor(...)", "(...)")
+        if after_operand and not (token.text == "(" and is_name(before) and self._is_call(k)):
+            self._multiply(k)
+        self.open.append((token, before))
+        if len(self.open) > limits.NESTING:
+            raise token.error(f"this is nested deeper than the limit of {limits.NESTING}")
+        if token.text == "|":
+            self.out += token.spelt("abs", "(")
+        else:
+            self.out += [token] if token.text == "(" or before == "in" else token.spelt("(")
+
+    def _close(self, token: Token) -> None:
+        if not self.open:
+            raise token.error(f"this {token} closes nothing")
+        opener, before = self.open.pop()
+        if before != "in" and opener.text + token.text not in ("()", "[]", "{}", "||"):
+            raise opener.error(f"this {opener} is closed by {token}")
+        self.out += [token] if token.text == ")" or before == "in" else token.spelt(")")
+
+    def _is_call(self, k: int) -> bool:
+        """Whether the name before the bracket at k is a function, rather than a factor."""
+        name = self.out[-1].text
+        is_function = self.scope.is_function(name) or name in BUILT_IN
+        is_value = name in self.variables or (
+            name in self.scope and not self.scope.is_function(name)
+        )
+        if not is_value and (is_function or name not in CONSTANTS):
+            return True
+        stop = find(self.tokens, (",",), k + 1)
+        if self.tokens[stop].text == ",":
+            return True
+        inner = spell(self.tokens[k + 1 : stop])
+        if is_function:
+            call = (
+                f"Gamma({inner})" if name == "gamma" else f"{name}({inner}) with the value renamed"
+            )
+            raise ambiguous(self.out[-1], f"{name}*({inner})", call)
+        if stop == k + 2:
+            raise self.out[-1].error(
+                f"{name} is not a function; write {name}*{inner}, or define it with let"
+            )
+        return False
+
+    def _multiply(self, k: int) -> None:
+        """Put `*` before the token at k, where nothing else can be meant."""
+        token, last = self.tokens[k], self.out[-1]
+        if is_number(token.text):
+            raise token.error(f"expected an operator before {token}")
+        is_value = last.text in self.variables or last.text in self.scope.definitions
+        if self.scope.is_function(last.text) or (last.text in BUILT_IN and not is_value):
+            raise last.error(f"{last.text} needs brackets round its argument: {last.text}(...)")
+        if self.tokens[k - 1].text == "|" and self._bar_follows(k):
+            raise ambiguous(token, "abs(a)*b*abs(c)", "abs(a*abs(b)*c)")
+        start = self._operand_start(len(self.out))
+        if start > 1 and self.out[start - 1].text == "^" and is_number(last.text):
+            if (
+                self.out[start - 2].text in BUILT_IN
+                and self.out[start - 2].text not in self.variables
+            ):
+                raise token.error("write the power after the argument, as in sin(x)^2")
+            if not self._touches(k) or (token.text == "(" and self.out[start - 2].text != "e"):
+                start = self._operand_start(start - 1)  # `x^2 y` and `x^2(1 - x)` are plain.
+        while start > 1 and self.out[start - 1].text == "-" and self.out[start - 2].text in "/^":
+            start -= 1
+        if start > 1 and (op := self.out[start - 1].text) in ("/", "^"):
+            a = spell(self.out[self._operand_start(start - 1) : start - 1])
+            b, c = spell(self.out[start:]), self._operand_after(k)
+            raise ambiguous(token, f"{a}{op}({b}*{c})", f"({a}{op}{b})*{c}")
+        self.out += token.spelt("*")
+
+    def _bar_follows(self, k: int) -> bool:
+        """Whether the bars before and after the token at k could be a pair, as in `|a|b|c|`."""
+        return self.tokens[k + 1].text == "|" and self._touches(k) and self._touches(k + 2)
+
+    def _factorial(self, k: int) -> None:
+        token = self.tokens[k]
+        if self.tokens[k + 1].text == "!":
+            raise token.error("there is no double factorial; write (n!)!, or use prod")
+        start = self._operand_start(len(self.out))
+        operand = self.out[start:]
+        if operand[0].text != "(":
+            operand = [*token.spelt("("), *operand, *token.spelt(")")]
+        self.out[start:] = [*token.spelt("factorial"), *operand]
+
+    def _operand_start(self, stop: int) -> int:
+        """Where the number, name, call or bracket that ends before `stop` begins."""
+        k, depth = stop - 1, 0
+        while k > 0 and (
+            depth := depth + (self.out[k].text in CLOSERS) - (self.out[k].text in OPENERS)
+        ):
+            k -= 1
+        if self.out[k].text in OPENERS:
+            while k and self.out[k - 1].text == "'":
+                k -= 1
+            k -= bool(k) and is_name(self.out[k - 1].text)
+        return k
+
+    def _operand_after(self, k: int) -> str:
+        first = k + (self.tokens[k].text in BUILT_IN and self.tokens[k + 1].text == "(")
+        if self.tokens[first].text == "(":
+            return spell(self.tokens[k : find(self.tokens, (), first + 1) + 1])
+        return "|...|" if self.tokens[k].text == "|" else self.tokens[k].text

@@ -1,0 +1,95 @@
+"""Other spellings of single symbols: `**`, `ln`, `≤`, `π`, `x²`."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections.abc import Container, Sequence
+
+from verify.language.tokens import Token, is_name, is_number
+
+FUNCTION_SYNONYMS = {
+    **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
+    **{f"ar{name}": f"a{name}" for name in ("sinh", "cosh", "tanh")},
+    **{"ln": "log", "sign": "sgn", "re": "Re", "im": "Im", "Abs": "abs", "ceiling": "ceil"},
+    **{"binom": "binomial", "loggamma": "lgamma", "integrate": "integral", "ReLU": "relu"},
+}
+_INFINITIES = ("inf", "infty", "infinity", "Infinity")
+_SIGNS = {
+    **{"**": "^", "≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!="},
+    **{"−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*", "∗": "*", "÷": "/", "∕": "/", "∣": "|"},
+    **{"∞": "oo", "∈": "in", "∧": "and", "∨": "or", "′": "'", "’": "'", "″": "' '"},
+    **{"⌊": "floor (", "⌈": "ceil (", "⌋": ")", "⌉": ")", "ℓ": "ell"},
+    **{"½": "( 1 / 2 )", "⅓": "( 1 / 3 )", "¼": "( 1 / 4 )", "¾": "( 3 / 4 )"},
+    **dict.fromkeys("\u200b\ufeff", ""),
+}
+_RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ", "0123456789-+n", strict=True))
+
+
+def respell(tokens: Sequence[Token], declared: Container[str]) -> list[Token]:
+    """The tokens with each symbol in its base spelling. A declared name is left as it is."""
+    out: list[Token] = []
+    for k, token in enumerate(tokens):
+        text = token.text
+        if text in _SIGNS:
+            out += token.spelt(*_SIGNS[text].split())
+        elif not text.isascii():
+            out += token.spelt(*_unicode(text))
+        elif text in FUNCTION_SYNONYMS and text not in declared and tokens[k + 1].text == "(":
+            out += token.spelt(FUNCTION_SYNONYMS[text])
+        elif text in _INFINITIES and text not in declared and not _is_bound(text, tokens):
+            out += token.spelt("oo")
+        else:
+            out.append(token)
+    return _roots(out) if any(token.text == "√" for token in out) else out
+
+
+def _is_bound(name: str, tokens: Sequence[Token]) -> bool:
+    """Whether the name is followed by `in`, or by other names and then `in`, or is an index."""
+    waiting = False
+    for k, token in enumerate(tokens):
+        if token.text == name and k and tokens[k - 1].text == "," == tokens[k + 1].text:
+            return True
+        if waiting and token.text == "in":
+            return True
+        listed = waiting and (token.text == "," or is_name(token.text))
+        waiting = listed or (token.text == name and tokens[k - 1].text in ("for", ","))
+    return False
+
+
+def _unicode(text: str) -> list[str]:
+    if text[0] in _RAISED:
+        power = "".join(map(_RAISED.__getitem__, text))
+        sign, rest = (power[0], power[1:]) if power[0] in "+-" else ("", power)
+        if not (rest.isdigit() or rest == "n"):
+            return [text]
+        return ["^", "(", sign, rest, ")"] if sign else ["^", rest]
+    name = ""
+    for character in text:
+        words = unicodedata.name(plain := unicodedata.normalize("NFKC", character)[0], "").split()
+        if "SUBSCRIPT" in unicodedata.name(character, "") and "_" not in name:
+            name += "_"
+        if words[:1] == ["GREEK"] and "LETTER" in words:
+            letter = words[-1].replace("LAMDA", "LAMBDA")
+            name += letter.title() if "CAPITAL" in words else letter.lower()
+        elif plain == unicodedata.normalize("NFKC", character):
+            name += plain
+        else:
+            return [text]
+    return [name if is_name(name) else text]
+
+
+def _roots(tokens: list[Token]) -> list[Token]:
+    """`√(x + 1)` and `√x`, where it is plain how far the root reaches."""
+    out: list[Token] = []
+    for k, token in enumerate(tokens):
+        if token.text == "√":
+            out += token.spelt("sqrt")
+        elif k and tokens[k - 1].text == "√" and token.text != "(":
+            after = tokens[k + 1].text if token.text else ""
+            is_atom = is_name(token.text) or is_number(token.text)
+            if not is_atom or is_name(after) or after in ("(", "^", "!", "√"):
+                raise token.error("put brackets round what the root covers")
+            out += token.spelt("(", token.text, ")")
+        else:
+            out.append(token)
+    return out
