@@ -22,7 +22,7 @@ from verify.language.expr import (
 
 @lru_cache(maxsize=4096)
 def derivative(e: Expr, x: Expr) -> Expr:
-    """The derivative of a real term in a real variable. Raises `Rejected` if there is no rule."""
+    """The derivative of a term in a real variable. Raises `Rejected` if there is no rule."""
     slope = {x: ONE}
     for part in walk(e, skip=slope):
         slope[part] = _slope(part, x, slope) if x in part.free else ZERO
@@ -34,6 +34,8 @@ def _slope(e: Expr, x: Expr, slope: dict[Expr, Expr]) -> Expr:
         return derivative(resolved(e), x)
     if e.op in ("sum", "prod") and not any(x in limit.free for limit in e.args[2:]):
         return _termwise(e, x)
+    if e.op == "complex":
+        return slope[e.args[0]]
     if e.op == "neg":
         return -slope[e.args[0]]
     if e.op in ("+", "-", "*", "/", "^", "min", "max"):

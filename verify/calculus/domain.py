@@ -38,6 +38,7 @@ from verify.language.logic import (
 )
 
 GUARDED = BINDERS | {"if", "and", "or", "converges"}  # Their arguments need not all be defined.
+_MEROMORPHIC = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")
 
 
 @lru_cache(maxsize=4096)
@@ -174,13 +175,13 @@ def _each_term(e: Expr, condition: Callable[[Expr], Expr]) -> Expr:
 
 @lru_cache(maxsize=4096)
 def smooth(e: Expr, *xs: Expr) -> Expr:
-    """A condition under which a real term is analytic in the real variables `xs` near a point."""
+    """A condition under which a term is analytic in the real variables `xs` near a point."""
     return _regular(e, xs, analytic=True)
 
 
 @lru_cache(maxsize=4096)
 def continuous(e: Expr, *xs: Expr) -> Expr:
-    """A real term is continuous in `xs` on any set on which this condition holds throughout."""
+    """A term is continuous in `xs` on any set on which this condition holds throughout."""
     return _regular(e, xs, analytic=False)
 
 
@@ -193,7 +194,7 @@ def _regular(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
         if not varies(part):
             return defined(part) if part.op in GUARDED else _domain(part)
         if part.kind == "C" or _takes_complex(part):
-            return FALSE
+            return _holomorphic(part)
         if part.op in ("var", "+", "-", "*", "/", "neg"):
             return _domain(part)
         if part.op == "^":
@@ -221,6 +222,17 @@ def _regular(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
         return FALSE
 
     return conjunction(map(own, walk(e, closed=GUARDED)))
+
+
+def _holomorphic(e: Expr) -> Expr:
+    """A condition under which a complex node is analytic in its arguments (DLMF 4.2, 4.14)."""
+    whole_power = e.op == "^" and e.args[1].exact is not None and e.args[1].kind == "Z"
+    if whole_power or e.op in ("+", "-", "*", "/", "neg", "complex", *_MEROMORPHIC):
+        return _domain(e)
+    if e.op in ("log", "sqrt"):
+        real, imaginary = node("Re", *e.args), node("Im", *e.args)
+        return disjunction([compare(real, ">", 0), compare(imaginary, "!=", 0)])
+    return FALSE
 
 
 def _regular_power(e: Expr, exponent_varies: bool, analytic: bool) -> Expr:

@@ -8,7 +8,7 @@ from verify.calculus.domain import continuous, defined, smooth
 from verify.kernel.goal import Goal
 from verify.kernel.logic import needs, require_fresh, require_kind
 from verify.kernel.proof import require
-from verify.language.expr import ZERO, Expr, substitute
+from verify.language.expr import ZERO, Expr, node, substitute
 from verify.language.logic import compare, conjunction
 from verify.language.parser import read_statement
 
@@ -21,21 +21,62 @@ def rises(goal: Goal, s: Expr, f: Expr, a: Expr, b: Expr, relation: str) -> list
     f' = 0. As s is fresh, no hypothesis varies along the segment.
     """
     require(relation in ("<", "<=", "=="), "no such relation")
+    require_kind(f, kinds="ZR")
+    premises, inside = _segment(goal, s, a, b, "<" if relation == "<" else "<=", f)
+    ends = compare(substitute(f, {s: a}), relation, substitute(f, {s: b}))
+    return [*premises, inside.show(compare(ZERO, relation, derivative(f, s))), goal.given(ends)]
+
+
+def drifts(goal: Goal, s: Expr, f: Expr, g: Expr, a: Expr, b: Expr) -> list[Goal]:
+    """|f(b) - f(a)| <= g(b) - g(a) if a <= b and |f'| <= g' in between; f may be complex.
+
+    This is `rises` for g - Re(u*f), where |u| = 1 and u*(f(b) - f(a)) is not negative.
+    """
+    require_kind(f, kinds="ZRC")
+    require_kind(g, kinds="ZR")
+    premises, inside = _segment(goal, s, a, b, "<=", f, g)
+    slopes = compare(node("abs", derivative(f, s)), "<=", derivative(g, s))
+    df, dg = (substitute(h, {s: b}) - substitute(h, {s: a}) for h in (f, g))
+    return [*premises, inside.show(slopes), goal.given(compare(node("abs", df), "<=", dg))]
+
+
+def _segment(
+    goal: Goal, s: Expr, a: Expr, b: Expr, order: str, *fs: Expr
+) -> tuple[list[Goal], Goal]:
+    """The premises of the mean value theorem, and the goal's hypotheses with s between the ends."""
     require_kind(s, kinds="R")
-    require_kind(f, a, b, kinds="ZR")
+    require_kind(a, b, kinds="ZR")
     require_fresh(goal.given(compare(a, "<=", b)), s)
-    ends = compare(a, "<" if relation == "<" else "<=", b)
     closed = goal.given(compare(a, "<=", s), compare(s, "<=", b))
     inside = goal.given(compare(a, "<", s), compare(s, "<", b))
-    slope = derivative(f, s)
+    regular = (part for f in fs for part in (smooth(f, s), defined(derivative(f, s))))
     return [
         goal.show(needs(goal, a, b)),
-        goal.show(ends),
-        closed.show(continuous(f, s)),
-        inside.show(conjunction([smooth(f, s), defined(slope)])),
-        inside.show(compare(ZERO, relation, slope)),
-        goal.given(compare(substitute(f, {s: a}), relation, substitute(f, {s: b}))),
-    ]
+        goal.show(compare(a, order, b)),
+        closed.show(conjunction(continuous(f, s) for f in fs)),
+        inside.show(conjunction(regular)),
+    ], inside
+
+
+def monotone(goal: Goal, claim: Expr) -> list[Goal]:
+    """Apply a strictly monotone function to both sides of the claim, or take one away."""
+    old = goal.claim
+    require(old.op in ("<", "<=") and claim.op == old.op, "the relation must stay the same")
+    inner, outer = (old, claim) if old.size < claim.size else (claim, old)
+    u, v = outer.args
+    require(u.op == v.op and u.args and v.args, "the two sides apply different functions")
+    require_kind(*u.args, *v.args, kinds="ZR")
+    signs = []
+    if u.op == "^":  # x^p rises strictly on [0, oo) for p > 0.
+        require(u.args[1] is v.args[1], "the exponents differ")
+        trend, signs = 1, [compare(u.args[1], ">", 0), *(compare(x, ">=", 0) for x in inner.args)]
+    else:
+        require(u.op in FUNCTIONS and len(u.args) == 1, "that is no function of one variable")
+        trend = FUNCTIONS[u.op].trend
+    require(trend, f"{u.op} is not strictly monotone")
+    require(inner.args == (u.args[0], v.args[0])[::trend], "the sides do not match")
+    premises = [needs(goal, claim), *signs]
+    return [*map(goal.show, premises), goal.show(claim)]
 
 
 def table(goal: Goal, function: str, statement: str) -> list[Goal]:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from verify.kernel import algebra, constant, derivative, integer, logic, proof, sums
+from verify.kernel import algebra, constant, coordinates, derivative, integer, logic, proof, sums
 
 RULES: dict[str, proof.Rule] = {
     rule.__name__: rule
@@ -30,6 +30,11 @@ RULES: dict[str, proof.Rule] = {
         algebra.algebra,
         constant.constant,
         derivative.rises,
+        derivative.drifts,
+        derivative.monotone,
+        coordinates.cartesian,
+        coordinates.polar,
+        coordinates.parts,
         derivative.table,
     )
 }

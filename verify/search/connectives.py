@@ -30,7 +30,7 @@ def by_parts(goal: Goal, prover: Prover) -> Proof:
     alone = under(goal.hypotheses)
     if len(prover.path) == 1 and prover.left > 0:  # Every link gets its turn in every round.
         for part in goal.claim.args:
-            prover.attempt(lambda g, p: p.prove(g), goal.show(part))
+            prover.within(goal.show(part), 1.0)
     return done.close(*(prover.need(part, alone) for part in done.subgoals))
 
 
@@ -74,7 +74,7 @@ def by_contradiction(goal: Goal, prover: Prover) -> Proof | None:
     for h in [h for h in reversed(goal.hypotheses) if h.op in RELATIONS][:4]:
         others = tuple(other for other in goal.hypotheses if other is not h)
         if plausible(opposite := Goal(others, negation(h))):
-            proof = prover.attempt(lambda g, p: p.prove(g), opposite, 0.5)
+            proof = prover.within(opposite, 0.5)
             if proof is not None:
                 script = Script(goal, prover)
                 script.do(

@@ -137,13 +137,13 @@ def by_kinks(goal: Goal, prover: Prover) -> Proof | None:
         for f, k in sorted(facts.factors(_switch(kink)).powers, key=lambda fk: order(fk[0])):
             signs = facts.signs(f)
             if signs & NON_ZERO == NON_ZERO and k % 2:
-                return _settle_sign(goal, prover, f)
+                return settle_sign(goal, prover, f)
             if kink.op == "sgn" and signs & NULL and signs != NULL:
                 return split(goal, prover, threshold(facts, f, _side(signs) or POSITIVE))
     return None
 
 
-def _settle_sign(goal: Goal, prover: Prover, f: Expr) -> Proof:
+def settle_sign(goal: Goal, prover: Prover, f: Expr) -> Proof:
     """Prove the sign of a factor if it seems to have one; else take both in turn."""
     facts = known(goal)
     if (side := _side(seen(goal, f))) is not None:
@@ -174,7 +174,7 @@ def by_missing_signs(goal: Goal, prover: Prover) -> Proof | None:
         for f, _ in sorted(powers, key=lambda fk: order(fk[0])):
             signs = facts.signs(f)
             if signs & NON_ZERO == NON_ZERO and (len(powers) > 1 or symbolic):
-                return _settle_sign(goal, prover, f)
+                return settle_sign(goal, prover, f)
             if symbolic and signs & NULL and (side := _side(signs)):
                 return split(goal, prover, threshold(facts, f, side))
     return None

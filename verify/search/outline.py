@@ -41,6 +41,8 @@ def _describe(root: Proof, depth: int, lines: list[tuple[int, str]], seen: set[P
         if proof in seen:
             continue
         seen.add(proof)
+        if proof.note == ("",):  # Too well known to explain.
+            continue
         if proof.note and (depth, line := _sentence(proof.note)) not in lines[-1:]:
             lines.append((depth, line))
         forks = proof.step.rule.__name__ in ("cases", "both", "branch")

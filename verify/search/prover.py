@@ -11,7 +11,7 @@ from flint import fmpq
 from verify.errors import Rejected
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, Rule, Step, step
-from verify.language.expr import Expr
+from verify.language.expr import TRUE, Expr
 
 Tactic: TypeAlias = Callable[[Goal, "Prover"], Proof | None]
 
@@ -37,6 +37,7 @@ class Prover:
         self.strategy = strategy
         self.lemmas = lemmas  # Closed formulas that may be cited.
         self.deadline = time.monotonic() + seconds
+        self.textbook = True  # Whether the textbook inequalities may be used.
         self.effort = 0
         self.left = 0.0
         self.suspects: list[dict[Expr, fmpq]] = []  # Points at which a goal seemed false.
@@ -85,6 +86,10 @@ class Prover:
             self.tactics.pop()
             self.left += reserve
 
+    def within(self, goal: Goal, share: float) -> Proof | None:
+        """Try the whole strategy on a share of the work that is left."""
+        return self.attempt(lambda g, prover: prover.prove(g), goal, share)
+
     def nested(self, tactic: Tactic) -> int:
         """How many times a tactic is under way."""
         return self.tactics.count(tactic)
@@ -113,12 +118,13 @@ class Script:
         self._steps: list[tuple[Step, list[Proof], Note]] = []
 
     def do(self, rule: Rule, *arguments: Any, by: Tactic | None = None, note: Note = ()) -> Script:
-        """`by` is tried first on each of the other subgoals. After a failure nothing has changed."""
+        """`by` is tried first on the other subgoals. After a failure nothing has changed."""
         self.prover.spend(30)
         done = step(self.goal, rule, *arguments)
-        prover = self.prover
         proofs = [
-            (by and prover.attempt(by, side)) or prover.need(side) for side in done.subgoals[:-1]
+            (by(side, self.prover) if by and side.claim is not TRUE else None)
+            or self.prover.need(side)
+            for side in done.subgoals[:-1]
         ]
         self._steps.append((done, proofs, note))
         self.closed = not done.subgoals

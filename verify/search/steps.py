@@ -40,6 +40,11 @@ def under(hypotheses: Sequence[Expr], by: Tactic | None = None) -> Tactic:
     return forget
 
 
+def only(claim: Expr, by: Tactic) -> Tactic:
+    """A tactic that declines goals with any other claim."""
+    return lambda goal, prover: by(goal, prover) if goal.claim is claim else None
+
+
 def keep(script: Script, hypotheses: Iterable[Expr]) -> Script:
     """Go on with just these of the hypotheses."""
     present = set(script.goal.hypotheses)
@@ -55,6 +60,12 @@ def establish(script: Script, formulas: Iterable[Expr], words: str = "") -> Scri
             worth_saying = words and not known(script.goal).holds_at_sight(formula)
             script.do(logic.have, formula, by=apart, note=(words, formula) if worth_saying else ())
     return script
+
+
+def rename(script: Script, old: Expr, new: Expr) -> Script:
+    """Give a variable a name that is not in use."""
+    script.do(logic.name, new, old).do(logic.replace, old, new, by=by_evidence)
+    return keep(script, [h for h in script.goal.hypotheses if h.args != (new, new)])
 
 
 def split(goal: Goal, prover: Prover, formula: Expr, by: Tactic | None = None) -> Proof:
