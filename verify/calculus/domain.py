@@ -155,9 +155,7 @@ def _guarded(e: Expr, inner: Callable[[Expr], Expr]) -> Expr:
     if e.op == "integral":
         return conjunction([*map(inner, limits), node("converges", e)])
     converges = [node("converges", e)] if len(limits) < 2 else []
-    return conjunction(
-        [*map(inner, limits), *map(whole, limits), _each_term(e, inner), *converges]
-    )
+    return conjunction([*map(inner, limits), *map(whole, limits), _each_term(e, inner), *converges])
 
 
 def _quantified(formula: Expr) -> bool:

@@ -42,6 +42,10 @@ _NOTHING: frozenset[Expr] = frozenset()
 _nodes: WeakValueDictionary[tuple[object, ...], Expr] = WeakValueDictionary()
 
 
+class WrongKind(TypeError):
+    """A term was put in the place of one whose set does not hold it."""
+
+
 class Expr:
     """An immutable node. Build one with `num`, `var`, `node` or the arithmetic operators.
 
@@ -281,7 +285,7 @@ def _as_kind(new: Expr, old: Expr) -> Expr:
         return node("complex", new)
     whole = old.kind == "Z" and old.op == "var"
     if new.kind != old.kind and (whole or not {new.kind, old.kind} <= {"Z", "R"}):
-        raise TypeError(f"a term of kind {new.kind} cannot stand for one of kind {old.kind}")
+        raise WrongKind(f"a term of kind {new.kind} cannot stand for one of kind {old.kind}")
     return new
 
 

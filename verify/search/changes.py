@@ -137,7 +137,9 @@ def by_substitution(goal: Goal, prover: Prover) -> Proof | None:
     for changes in _candidates(goal):
         prover.spend(500 + 50 * min(difference.size, 1000))
         images = {change.x: change.inverse for change in changes}
-        about = [substitute(f, {c.forward: c.t}) for c in changes for f in _facts_about(goal, c.forward)]
+        about = [
+            substitute(f, {c.forward: c.t}) for c in changes for f in _facts_about(goal, c.forward)
+        ]
         trial = context((*about, *(substitute(h, images) for h in goal.hypotheses)))
         try:
             after = _difficulty(trial, substitute(difference, images))
@@ -170,7 +172,9 @@ def _candidates(goal: Goal) -> Iterator[list[Change]]:
         yield changes
         break
     t = new()
-    arguments = [a for e in walk(claim) if e.op not in ("+", "-", "*", "neg", *RELATIONS) for a in e.args]
+    arguments = [
+        a for e in walk(claim) if e.op not in ("+", "-", "*", "neg", *RELATIONS) for a in e.args
+    ]
     calls = [e for e in walk(claim) if e.op in ("exp", "log", "sqrt", "^") and not _polynomial(e)]
     pairs = [u for x, y in combinations(variables(claim), 2) for u in (x / y, y / x, x - y)]
     wide = [u for u in (*arguments, *pairs) if len(u.free) > 1 and u.size < 12]
@@ -200,7 +204,10 @@ def by_generalising(goal: Goal, prover: Prover) -> Proof | None:
         if u.free and u.args and u.kind in "ZR":
             prover.spend(5 * min(claim.size, 300))
             gone = claim.free - substitute(claim, {u: t}).free
-            awkward = any(e.op not in ("+", "-", "*", "neg", "/", "var") and not _polynomial(e) for e in walk(u))
+            awkward = any(
+                e.op not in ("+", "-", "*", "neg", "/", "var") and not _polynomial(e)
+                for e in walk(u)
+            )
             if gone and (len(gone) > 1 or awkward):
                 options.append((-len(gone), -u.size, u))
     for _, _, u in sorted(options, key=lambda option: option[:2])[:4]:
@@ -218,11 +225,15 @@ def by_naming_an_atom(goal: Goal, prover: Prover) -> Proof | None:
     present = atoms.present(fraction[0])
     for k in present:
         g = atoms.generators[k]
-        if g.op != "var" and g.free.difference(*(atoms.generators[j].free for j in present if j != k)):
+        if g.op != "var" and g.free.difference(
+            *(atoms.generators[j].free for j in present if j != k)
+        ):
             parts = atoms.coefficients(fraction[0], k)
             written = total(atoms.ring.expr(c) * g**n for n, c in enumerate(parts))
             script = Script(goal, prover).do(algebra, ONE, compare(ZERO, goal.claim.op, written))
-            if proof := prover.attempt(lambda _, p, s=script, g=g: s.finish(partial(generalise, u=g)), goal, 0.6):  # type: ignore[misc]
+            if proof := prover.attempt(
+                lambda _, p, s=script, g=g: s.finish(partial(generalise, u=g)), goal, 0.6
+            ):  # type: ignore[misc]
                 return proof
     return None
 
@@ -233,14 +244,18 @@ def generalise(goal: Goal, prover: Prover, u: Expr) -> Proof | None:
     claim = substitute(goal.claim, {u: t})
     gone = goal.claim.free - claim.free
     about = _facts_about(goal, u)
-    for x in variables(*gone):  # Its values where a variable is at an end may bound it.
+    for x in (x for x in variables(*gone) if x.kind == "R"):  # Its values where a variable is at an end may bound it.
         for end in bounds(known(goal), x):
             value = substitute(u, {x: end.at})
             if value.free.isdisjoint(gone) and known(goal).holds(defined(value)):
                 value = known(goal).simplify(value)
                 for relation in ("<", ">", "<=", ">="):
-                    if (end.strict or "=" in relation) and sample.plausible(goal.show(guess := compare(u, relation, value))):
-                        about += [guess] * (not known(Goal(tuple(about), guess)).holds_at_sight(guess))
+                    if (end.strict or "=" in relation) and sample.plausible(
+                        goal.show(guess := compare(u, relation, value))
+                    ):
+                        about += [guess] * (
+                            not known(Goal(tuple(about), guess)).holds_at_sight(guess)
+                        )
                         break
 
     def moved(formulas: Sequence[Expr]) -> tuple[Expr, ...]:
@@ -251,5 +266,7 @@ def generalise(goal: Goal, prover: Prover, u: Expr) -> Proof | None:
         return None
     script = Script(goal, prover)
     proved = [f for f in about if f in goal.hypotheses or script.maybe(logic.have, f)]
-    script.do(logic.name, t, u, note=("Write {} for {}", t, u)).do(logic.replace, u, t, by=by_evidence)
+    script.do(logic.name, t, u, note=("Write {} for {}", t, u)).do(
+        logic.replace, u, t, by=by_evidence
+    )
     return keep(script, moved([*proved, *goal.hypotheses])).finish()

@@ -53,7 +53,9 @@ def instances(goal: Goal, prover: Prover) -> list[Instance]:
     return list({instance.formula: instance for instance in found}.values())
 
 
-def use(script: Script, formula: Expr, terms: Sequence[Expr], words: str = "By a lemma, {}") -> None:
+def use(
+    script: Script, formula: Expr, terms: Sequence[Expr], words: str = "By a lemma, {}"
+) -> None:
     """Add an instance of a universal hypothesis."""
     body = substitute(formula.args[1], dict(zip(formula.args[2:], terms, strict=True)))
     rest = [h for h in script.goal.hypotheses if h is not formula or h.free]
@@ -115,7 +117,9 @@ def matches(formula: Expr, terms: Sequence[Expr]) -> Iterator[Images]:
         for pattern in patterns if depth < 4 else ():
             if not pattern.free & free <= images.keys():
                 for term in terms:
-                    if term.op == pattern.op and (more := _match(pattern, term, dict(images), free)):
+                    if term.op == pattern.op and (
+                        more := _match(pattern, term, dict(images), free)
+                    ):
                         yield from extend(more, depth + 1)
         if len(whole := namesakes | images) == len(bound):
             yield whole
@@ -256,7 +260,12 @@ def _textbook_instances(goal: Goal, calls: Sequence[Expr]) -> Iterator[Instance]
 
 def triangles(moduli: Sequence[Expr]) -> Iterator[tuple[Expr, Expr]]:
     """Pairs (a, b) for |a + b| <= |a| + |b|: the summands as written, and then differences."""
-    sums = [e for u in moduli for e in walk(u, closed=("abs", "/", "exp", "apply", "sgn")) if e.op in ("+", "-")]
+    sums = [
+        e
+        for u in moduli
+        for e in walk(u, closed=("abs", "/", "exp", "apply", "sgn"))
+        if e.op in ("+", "-")
+    ]
     for e in list(dict.fromkeys(sums))[:8]:
         a, b = e.args[0], e.args[1] if e.op == "+" else -e.args[1]
         yield from ((a, b), (e, -a), (e, -b))

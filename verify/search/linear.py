@@ -61,8 +61,13 @@ def combination_of(goal: Goal, prover: Prover, extra: Sequence[Instance]) -> Pro
         return None
     facts = [fact for source in sources if (fact := _fact(atoms, *source))]
     for k, g in enumerate(atoms.generators):
-        if g.op != "var" or not any(fact.p.degrees() == atoms.ring.context.gen(k).degrees() for fact in facts):
-            ends = (_fact(atoms, b.slack, POSITIVE if b.strict else NON_NEGATIVE) for b in ranges(atoms.facts, g))
+        if g.op != "var" or not any(
+            fact.p.degrees() == atoms.ring.context.gen(k).degrees() for fact in facts
+        ):
+            ends = (
+                _fact(atoms, b.slack, POSITIVE if b.strict else NON_NEGATIVE)
+                for b in ranges(atoms.facts, g)
+            )
             facts += [fact for fact in ends if fact and len(fact.p) > 1]
     facts = _relevant(atoms, fraction[0], facts)
     for scale in _scales(atoms, facts, prover.effort):
@@ -71,7 +76,9 @@ def combination_of(goal: Goal, prover: Prover, extra: Sequence[Instance]) -> Pro
             prover.spend(600 + 6 * sum(len(column.p) for column in columns))
             strict = [j for j, column in enumerate(columns) if column.strict]
             weights = combine(
-                target.to_dict(), [c.p.to_dict() for c in columns], strict if goal.claim.op == "<" else ()
+                target.to_dict(),
+                [c.p.to_dict() for c in columns],
+                strict if goal.claim.op == "<" else (),
             )
             if weights is not None:
                 used = [(w, columns[j]) for j, w in weights.items()]
@@ -120,10 +127,18 @@ def _rounds(
         factors = tuple(facts[k] for k in chosen)
         signs = atoms.monomial_signs(exponents)
         null = any(f.signs == NULL for f in factors)
-        sides = (1, -1) if null else () if signs & NON_ZERO == NON_ZERO else (-1 if signs & NEGATIVE else 1,)
+        sides = (
+            (1, -1)
+            if null
+            else ()
+            if signs & NON_ZERO == NON_ZERO
+            else (-1 if signs & NEGATIVE else 1,)
+        )
         strict = not signs & NULL and all(f.signs == POSITIVE for f in factors)
         m = ring.context.term(exp_vec=exponents)
-        columns[chosen, exponents] = [Column(ring.times(p, m) * s, factors, m * s, strict) for s in sides]
+        columns[chosen, exponents] = [
+            Column(ring.times(p, m) * s, factors, m * s, strict) for s in sides
+        ]
 
     def matched(chosen: tuple[int, ...], p: fmpq_mpoly, targets: list[Exponents]) -> None:
         prover.spend(len(targets) * min(len(p), 6))
@@ -155,7 +170,7 @@ def _rounds(
     for k in useful:
         matched((k,), facts[k].p, targets)
     for count in range(2, 3 + (prover.effort > 0)):
-        for chosen in combinations_with_replacement(useful[:24 if count == 2 else 9], count):
+        for chosen in combinations_with_replacement(useful[: 24 if count == 2 else 9], count):
             if sum(facts[k].p.total_degree() for k in chosen) <= degree + (prover.effort > 0):
                 p = ring.one
                 for k in chosen:
@@ -178,4 +193,6 @@ def _finish(
         for w, column in used
     )
     note = ("The difference is {}, in which no term is negative", term / below)
-    return conclude(script, [*premises, *atoms.sign_facts(), compare(below, ">", 0)], term / below, note)
+    return conclude(
+        script, [*premises, *atoms.sign_facts(), compare(below, ">", 0)], term / below, note
+    )

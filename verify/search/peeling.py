@@ -56,7 +56,10 @@ def by_pieces(goal: Goal, prover: Prover) -> Proof | None:
     for other in (v, node(v.op, *v.args[::-1]))[: 1 + (v.op in "+*")]:
         changed = [(a, b) for a, b in zip(u.args, other.args, strict=True) if a is not b]
         if len(changed) == 2:  # Change one part at a time.
-            for middle in (node(u.op, u.args[0], other.args[1]), node(u.op, other.args[0], u.args[1])):
+            for middle in (
+                node(u.op, u.args[0], other.args[1]),
+                node(u.op, other.args[0], u.args[1]),
+            ):
                 for first, second in (("<=", goal.claim.op), (goal.claim.op, "<=")):
                     links = [compare(u, first, middle), compare(middle, second, other)]
                     if u.size > 6 and all(plausible(goal.show(link)) for link in links):
@@ -88,7 +91,9 @@ def _isolations(atoms: Atoms, wanted: Callable[[Expr], bool]) -> Iterator[tuple[
             yield k, atoms.ring.expr(coefficients[0]), atoms.ring.expr(p - coefficients[0])
 
 
-def _groupings(goal: Goal, atoms: Atoms, wanted: Callable[[Expr], bool]) -> Iterator[tuple[int, Sides]]:
+def _groupings(
+    goal: Goal, atoms: Atoms, wanted: Callable[[Expr], bool]
+) -> Iterator[tuple[int, Sides]]:
     """Ways to read the claim as left <= right, with a generator that one side isolates, or -1."""
     if all(side.exact != 0 for side in goal.claim.args):
         yield -1, (goal.claim.args[0], goal.claim.args[1])
@@ -160,12 +165,17 @@ def _through(
 
 def _is_exponential(g: Expr) -> bool:
     symbolic = g.op == "^" and g.args[1].exact is None
-    return bool(g.free) and (symbolic or g.op == "exp" or (g.op in ("^", "sqrt") and _is_exponential(g.args[0])))
+    return bool(g.free) and (
+        symbolic or g.op == "exp" or (g.op in ("^", "sqrt") and _is_exponential(g.args[0]))
+    )
 
 
 def _exponentials(goal: Goal, e: Expr) -> int:
     atomised = known(goal).atomised(known(goal).simplify(e))
-    return sum(_is_exponential(part) and part.op != "sqrt" and not as_power(part) for part in walk(atomised))
+    return sum(
+        _is_exponential(part) and part.op != "sqrt" and not as_power(part)
+        for part in walk(atomised)
+    )
 
 
 def by_logarithms(goal: Goal, prover: Prover) -> Proof | None:
@@ -187,8 +197,15 @@ def by_logarithms(goal: Goal, prover: Prover) -> Proof | None:
 
 def _take_logarithms(goal: Goal, prover: Prover, sides: Sides) -> Proof | None:
     for side in sides:
-        if not plausible(goal.show(compare(side, ">", 0))) or known(goal).signs(side) == NON_NEGATIVE:
-            return split(goal, prover, compare(side, ">", 0)) if seen(goal, side) & POSITIVE else _by_cases_on(goal, prover, side, sides)
+        if (
+            not plausible(goal.show(compare(side, ">", 0)))
+            or known(goal).signs(side) == NON_NEGATIVE
+        ):
+            return (
+                split(goal, prover, compare(side, ">", 0))
+                if seen(goal, side) & POSITIVE
+                else _by_cases_on(goal, prover, side, sides)
+            )
     return _through(goal, prover, sides, partial(node, "log"), "<", "Take logarithms")
 
 
@@ -200,7 +217,9 @@ def by_exponentials(goal: Goal, prover: Prover) -> Proof | None:
         return None
     unit = num(reduce(fmpq.gcd, (top[m] for m in logs)))
     left, right = _by_sign_of_coefficient(top)
-    script = Script(goal, prover).do(algebra, 1 / unit, rebuild(goal.claim, (left / unit, right / unit)))
+    script = Script(goal, prover).do(
+        algebra, 1 / unit, rebuild(goal.claim, (left / unit, right / unit))
+    )
     raised = rebuild(goal.claim, (node("exp", side) for side in script.goal.claim.args))
     script.do(monotone, raised, note=("Exponentiate",))
     return script.do(algebra, ONE, rebuild(raised, map(known(goal).simplify, raised.args))).finish()

@@ -11,7 +11,7 @@ from flint import fmpq
 from verify.errors import Rejected
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, Rule, Step, step
-from verify.language.expr import TRUE, Expr
+from verify.language.expr import TRUE, Expr, WrongKind
 
 Tactic: TypeAlias = Callable[[Goal, "Prover"], Proof | None]
 
@@ -80,7 +80,7 @@ class Prover:
         self.tactics.append(tactic)
         try:
             return tactic(goal, self)
-        except (Stuck, OutOfWork, Rejected):
+        except (Stuck, OutOfWork, Rejected, WrongKind):
             return None
         finally:
             self.tactics.pop()

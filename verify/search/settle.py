@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from flint import ctx
@@ -13,6 +14,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.theorem import Theorem, lemma, obligations
 from verify.language.expr import Expr
 from verify.language.statement import Statement
+from verify.search.guidance import follow
 from verify.search.prover import OutOfTime, Prover
 from verify.search.strategy import attack
 
@@ -44,7 +46,11 @@ def settle(
             for prover.effort, work in enumerate(ROUNDS):
                 for goal in goals:
                     prover.left = work
-                    prover.attempt(lambda g, p: p.prove(g), goal)
+                    if hints and goal is goals[-1] and goal not in prover.proved:
+                        if proof := prover.attempt(partial(follow, hints=hints), goal):
+                            prover.proved[goal] = proof
+                    prover.left = work
+                    prover.within(goal, 1.0)
                 if all(goal in prover.proved for goal in goals):
                     return Outcome(Theorem(statement, tuple(prover.proved[g] for g in goals)))
     except OutOfTime:

@@ -107,7 +107,11 @@ class _Expansion:
     def _irreducible(self, p: fmpq_mpoly, gone: frozenset[Expr]) -> Positive | None:
         expr = self.ring.expr(p)
         claim = compare(ZERO, "<=", expr)
-        if gone and len(p) < 12 and sign.within(signs := self.atoms.facts.signs(expr), NON_NEGATIVE):
+        if (
+            gone
+            and len(p) < 12
+            and sign.within(signs := self.atoms.facts.signs(expr), NON_NEGATIVE)
+        ):
             return Positive(expr, (compare(ZERO, "<", expr) if signs == POSITIVE else claim,))
         for k, parts, premises in self._expansions(p, gone):
             if any(self._seen(c) & NEGATIVE for c, _ in parts):
@@ -168,19 +172,30 @@ class _Expansion:
         row, unit = [lead], [one]
         for coefficient in reversed(lower):
             unit = self._times_linear(unit, b, d)
-            row = [r + self.ring.times(coefficient, u) for r, u in zip(self._times_linear(row, a, c), unit, strict=True)]
+            row = [
+                r + self.ring.times(coefficient, u)
+                for r, u in zip(self._times_linear(row, a, c), unit, strict=True)
+            ]
         g = self.ring.context.gen(k)
-        y, z, w = (self.ring.expr(self.ring.reduced(e)) for e in (b * g - a, c - d * g, b * c - a * d))
+        y, z, w = (
+            self.ring.expr(self.ring.reduced(e)) for e in (b * g - a, c - d * g, b * c - a * d)
+        )
         degree = len(lower)
-        parts = [(r, y**j * z ** (degree - j) / w**degree) for j, r in enumerate(row) if not r.is_zero()]
-        slacks = [compare(ZERO, "<" if e.strict else "<=", s) for e, s in ((low, y), (high, z)) if e]
+        parts = [
+            (r, y**j * z ** (degree - j) / w**degree) for j, r in enumerate(row) if not r.is_zero()
+        ]
+        slacks = [
+            compare(ZERO, "<" if e.strict else "<=", s) for e, s in ((low, y), (high, z)) if e
+        ]
         return parts, [*slacks, compare(ZERO, "<", w)]
 
     def _times_linear(
         self, row: list[fmpq_mpoly], of_z: fmpq_mpoly, of_y: fmpq_mpoly
     ) -> list[fmpq_mpoly]:
         zero, times = [0 * self.ring.one], self.ring.times
-        return [times(r, of_z) + times(s, of_y) for r, s in zip(row + zero, zero + row, strict=True)]
+        return [
+            times(r, of_z) + times(s, of_y) for r, s in zip(row + zero, zero + row, strict=True)
+        ]
 
     def _square(
         self, p: fmpq_mpoly, k: int
@@ -210,7 +225,7 @@ def vanishes(goal: Goal, e: Expr) -> bool:
 def by_ordering(goal: Goal, prover: Prover) -> Proof | None:
     """Split where the two sides meet: on a diagonal, or where a variable is 0 or 1."""
     difference = margin(goal.claim)
-    xs = [x for x in variables(difference) if x.kind != "C"]
+    xs = [x for x in variables(difference) if x.kind == "R"]
     if not 2 <= len(xs) <= 5 + prover.effort:
         return None
     prover.spend(300 * len(xs) ** 2)

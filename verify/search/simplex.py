@@ -79,5 +79,7 @@ def solve_near(
         pivot = next(j for j, c in enumerate(row) if c)
         if pivot == len(columns):
             return None
-        weights[pivot] = row[-1] - sum(row[j] * guess[j] for j in range(pivot + 1, len(columns)) if row[j])
+        weights[pivot] = row[-1] - sum(
+            row[j] * guess[j] for j in range(pivot + 1, len(columns)) if row[j]
+        )
     return weights

@@ -17,7 +17,17 @@ from verify.kernel.algebra import algebra
 from verify.kernel.derivative import rises
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import ONE, RELATIONS, ZERO, Expr, fresh, node, substitute, variables, walk
+from verify.language.expr import (
+    ONE,
+    RELATIONS,
+    ZERO,
+    Expr,
+    fresh,
+    node,
+    substitute,
+    variables,
+    walk,
+)
 from verify.language.logic import compare, margin, negation
 from verify.search import sample
 from verify.search.factoring import kinks, seen, threshold
@@ -74,7 +84,7 @@ def _plans(goal: Goal, prover: Prover) -> Iterator[Plan]:
     atoms = Atoms(goal)
     fraction = atoms.fraction(difference)
     for x in variables(difference):
-        if x.kind == "C":
+        if x.kind != "R":
             continue
         scales = [ONE]
         if fraction:  # Dividing by the coefficient of an awkward atom leaves it alone.
@@ -181,9 +191,15 @@ def _slope_signs(goal: Goal, slope: Expr, x: Expr) -> Iterator[Expr]:
     """Terms that are positive multiples of the slope."""
     yield slope
     facts = known(goal)
-    changing = [g for g, k in facts.factors(slope).powers if k % 2 and seen(goal, g) & NON_ZERO == NON_ZERO]
+    changing = [
+        g for g, k in facts.factors(slope).powers if k % 2 and seen(goal, g) & NON_ZERO == NON_ZERO
+    ]
     if len(changing) == 1:
-        g = changing[0] if seen(goal, changing[0] * slope) & POSITIVE else facts.negated(changing[0])
+        g = (
+            changing[0]
+            if seen(goal, changing[0] * slope) & POSITIVE
+            else facts.negated(changing[0])
+        )
         yield g
         terms = facts.quotient(g)[0]
         up, down = (combination({m: s * c for m, c in terms.items() if s * c > 0}) for s in (1, -1))
@@ -235,7 +251,11 @@ def moves(
     s = fresh(x.name, "R", script.goal.claim, *script.goal.hypotheses)
     template = substitute(f, {x: s})
     segment = (template, end.at, x) if end.lower else (-template, x, end.at)
-    note = ("{} " + ("rises" if end.lower else "falls") + " with {}, by the sign of its derivative", f, x)
+    note = (
+        "{} " + ("rises" if end.lower else "falls") + " with {}, by the sign of its derivative",
+        f,
+        x,
+    )
     along = partial(_along, hypotheses=hypotheses, x=x, s=s, end=end)
     script.do(rises, s, *segment, relation, by=along, note=note)
 
@@ -319,7 +339,11 @@ def _from_both_ends(
         end = low if rising else high
         start = substitute(f, {x: end.at})
         script = _scaled(case, prover, plan)
-        script.do(logic.have, compare(ZERO, goal.claim.op if seen(goal, start) == POSITIVE else "<=", start), by=under(goal.hypotheses))
+        script.do(
+            logic.have,
+            compare(ZERO, goal.claim.op if seen(goal, start) == POSITIVE else "<=", start),
+            by=under(goal.hypotheses),
+        )
         relation = "<=" if script.goal.hypotheses[-1].op == goal.claim.op else "<"
         s = fresh(x.name, "R", script.goal.claim, *script.goal.hypotheses)
         template = substitute(f, {x: s})
@@ -338,7 +362,9 @@ def _from_both_ends(
             facts = [case.hypotheses[-1], steps.goal.hypotheses[-1]]
             sign_there = compare(ZERO, relation, there if rising else -there)
             steps.do(logic.have, sign_there, by=only(sign_there, under(facts, _by_adding)))
-            return keep(steps, [*(h for h in inner.hypotheses if h is not facts[0]), sign_there]).finish()
+            return keep(
+                steps, [*(h for h in inner.hypotheses if h is not facts[0]), sign_there]
+            ).finish()
 
         script.do(rises, s, *segment, relation, by=premise)
         return _by_transitivity(script, f, start)
@@ -357,7 +383,9 @@ def _by_adding(goal: Goal, prover: Prover) -> Proof | None:
 def _between(goal: Goal, prover: Prover, outer: Goal, x: Expr, t: Expr) -> Proof | None:
     """Prove a claim about a point t between two that lie in the range of x."""
     script = Script(goal, prover)
-    linear = [h for h in goal.hypotheses if h in outer.hypotheses or any(a.op == "var" for a in h.args)]
+    linear = [
+        h for h in goal.hypotheses if h in outer.hypotheses or any(a.op == "var" for a in h.args)
+    ]
     keep(script, linear)
     if t not in goal.claim.free:
         return script.finish()

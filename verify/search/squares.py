@@ -43,7 +43,11 @@ def by_squares(goal: Goal, prover: Prover) -> Proof | None:
     if not 1 <= len(present) <= 8 or p.total_degree() > 12:
         return None
     sides = [-f if s & NEGATIVE else f for f, s in stated if f.kind != "C" and f.free]
-    sides += [g if s & 4 else -g for g, s in zip(atoms.generators, atoms.signs, strict=True) if s & NON_ZERO != NON_ZERO]
+    sides += [
+        g if s & 4 else -g
+        for g, s in zip(atoms.generators, atoms.signs, strict=True)
+        if s & NON_ZERO != NON_ZERO
+    ]
     fractions = (atoms.fraction(side) for side in sides)
     found = [f[0] for f in fractions if f and set(atoms.present(f[0])) <= set(present)]
     facts = list({str(f): f for f in found if not f.is_constant()}.values())
@@ -54,9 +58,12 @@ def by_squares(goal: Goal, prover: Prover) -> Proof | None:
             blocks = _blocks(atoms, target - slack, facts, present)
             if sum(len(b.basis) ** 2 for b in blocks) > 2 * MAX_ENTRIES[min(prover.effort, 3)]:
                 return None
-            if term := _decompose(atoms, target - slack, blocks, prover):
+            if blocks and (term := _decompose(atoms, target - slack, blocks, prover)):
                 below = ring.expr(fraction[1] * scale)
-                premises = [*(compare(ring.expr(f), ">=", 0) for f in facts), compare(below, ">", 0)]
+                premises = [
+                    *(compare(ring.expr(f), ">=", 0) for f in facts),
+                    compare(below, ">", 0),
+                ]
                 whole = (term + slack) / below
                 note = ("The difference is a sum of squares: {}", whole)
                 return conclude(Script(goal, prover), premises, whole, note)
@@ -66,7 +73,11 @@ def by_squares(goal: Goal, prover: Prover) -> Proof | None:
 def _scales(atoms: Atoms, p: fmpq_mpoly, facts: list[fmpq_mpoly]) -> Iterator[fmpq_mpoly]:
     yield atoms.ring.one
     gens = [(atoms.ring.context.gen(k), atoms.signs[k]) for k in atoms.present(p)]
-    for scale in (sum(g for g, _ in gens), sum(g**2 for g, _ in gens), 1 + sum(g**2 for g, _ in gens)):
+    for scale in (
+        sum(g for g, _ in gens),
+        sum(g**2 for g, _ in gens),
+        1 + sum(g**2 for g, _ in gens),
+    ):
         if atoms.facts.holds(compare(atoms.ring.expr(scale), ">", 0)):
             yield scale
             return
@@ -107,7 +118,10 @@ def _decompose(atoms: Atoms, p: fmpq_mpoly, blocks: list[Block], prover: Prover)
     times = atoms.ring.times
     for _ in range(5):
         columns = [
-            (times(times(b.basis[i], b.basis[j]), prod(b.factors, start=atoms.ring.one)) * (1 if i == j else 2)).to_dict()
+            (
+                times(times(b.basis[i], b.basis[j]), prod(b.factors, start=atoms.ring.one))
+                * (1 if i == j else 2)
+            ).to_dict()
             for b in blocks
             for i, j in _pairs(len(b.basis))
         ]
@@ -117,7 +131,11 @@ def _decompose(atoms: Atoms, p: fmpq_mpoly, blocks: list[Block], prover: Prover)
         size = max(float(np.abs(gram).max()) for gram in grams)
         smaller = [_range(b, gram / size) for b, gram in zip(blocks, grams, strict=True)]
         if smaller == blocks:
-            guess = [fmpq(*Fraction(g[i, j]).limit_denominator(10**5).as_integer_ratio()) for g in grams for i, j in _pairs(len(g))]
+            guess = [
+                fmpq(*Fraction(g[i, j]).limit_denominator(10**5).as_integer_ratio())
+                for g in grams
+                for i, j in _pairs(len(g))
+            ]
             entries = solve_near(columns, p.to_dict(), guess)
             return entries and _squares(atoms, blocks, iter(entries))  # type: ignore[return-value]
         if not (blocks := [b for b in smaller if b.basis]):
@@ -126,7 +144,9 @@ def _decompose(atoms: Atoms, p: fmpq_mpoly, blocks: list[Block], prover: Prover)
 
 
 def _solve(
-    target: dict[tuple[int, ...], fmpq], columns: Sequence[dict[tuple[int, ...], fmpq]], sizes: list[int]
+    target: dict[tuple[int, ...], fmpq],
+    columns: Sequence[dict[tuple[int, ...], fmpq]],
+    sizes: list[int],
 ) -> list[Matrix] | None:
     import clarabel
     from scipy import sparse

@@ -10,7 +10,19 @@ from verify.kernel import logic
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, step
 from verify.language.expr import FALSE, RELATIONS
-from verify.search import connectives, constant, factoring
+from verify.search import (
+    changes,
+    connectives,
+    constant,
+    factoring,
+    guidance,
+    linear,
+    peeling,
+    plane,
+    shifting,
+    slopes,
+    squares,
+)
 from verify.search.prover import Prover, Stuck, Tactic
 from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, is_real_atom, known
@@ -35,15 +47,60 @@ def _inequality(goal: Goal) -> bool:
     return goal.claim.op in INEQUALITIES
 
 
+def _complex(goal: Goal) -> bool:
+    return bool(plane.complex_terms(goal))
+
+
+def _complex_inequality(goal: Goal) -> bool:
+    return _inequality(goal) and _complex(goal)
+
+
+def _several(goal: Goal) -> bool:
+    return _inequality(goal) and len(goal.claim.free) > 1
+
+
+def _normal(goal: Goal) -> bool:
+    return _inequality(goal) and factoring.is_normal(goal)
+
+
+def _wide(goal: Goal) -> bool:
+    """Whether there are atoms that are best left whole, or hypotheses that are not mere bounds."""
+    coupled = any(h.op == "forall" or (len(h.free) > 1 and h.size > 3) for h in goal.hypotheses)
+    return _inequality(goal) and (coupled or _complex(goal) or len(factoring.kinks(goal.claim)) > 2)
+
+
+def _narrow(goal: Goal) -> bool:
+    return _normal(goal) and not _wide(goal)
+
+
 def _always(goal: Goal) -> bool:
     return True
 
 
 MOVES = (
     Move(connectives.by_branches, _always, 0.8),
+    Move(guidance.by_rewriting, _atom, 0.5),
+    Move(linear.by_linear_arithmetic, _wide, 0.3),
+    Move(guidance.by_lemmas, _atom, 0.5),
+    Move(plane.by_vanishing_argument, _complex, 0.7),
+    Move(plane.by_coordinates, _complex),
+    Move(plane.by_majorant, _complex_inequality),
+    Move(peeling.by_same_function, _inequality, 0.5),
+    Move(changes.by_generalising, _several, 0.4),
     Move(factoring.by_kinks, _atom, 0.8),
-    Move(factoring.by_factors, _real, 0.8),
     Move(factoring.by_missing_signs, _real, 0.8),
+    Move(peeling.by_pieces, _several, 0.2),
+    Move(factoring.by_factors, _real, 0.7),
+    Move(shifting.by_shifting, _normal, 0.3),
+    Move(linear.by_linear_arithmetic, _narrow, 0.3),
+    Move(peeling.by_exponentials, _normal, 0.5),
+    Move(changes.by_naming_an_atom, _normal, 0.5),
+    Move(changes.by_substitution, _several, 0.5),
+    Move(peeling.by_logarithms, _inequality, 0.5),
+    Move(peeling.by_powers, _inequality, 0.5),
+    Move(slopes.by_slopes, _inequality, 0.5),
+    Move(shifting.by_ordering, _normal, 0.5),
+    Move(squares.by_squares, _normal, 0.5, effort=1),
     Move(factoring.by_sides, _real),
 )
 
