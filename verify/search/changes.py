@@ -148,7 +148,7 @@ def by_substitution(goal: Goal, prover: Prover) -> Proof | None:
         if after < before and (before[1] or after[0] <= 1):
             options.append((after, changes))
     for _, changes in sorted(options, key=lambda option: option[0])[: 1 + prover.effort]:
-        proof = prover.attempt(lambda g, p, c=changes: changed(Script(g, p), c).finish(), goal, 0.7)  # type: ignore[misc]
+        proof = prover.attempt(lambda g, p, c=changes: changed(Script(g, p), c).finish(), goal, 0.9)  # type: ignore[misc]
         if proof is not None:
             return proof
     return None
@@ -211,7 +211,7 @@ def by_generalising(goal: Goal, prover: Prover) -> Proof | None:
             if gone and (len(gone) > 1 or awkward):
                 options.append((-len(gone), -u.size, u))
     for _, _, u in sorted(options, key=lambda option: option[:2])[:4]:
-        if proof := prover.attempt(partial(generalise, u=u), goal, 0.6):
+        if proof := prover.attempt(partial(generalise, u=u), goal, 0.9):
             return proof
     return None
 
@@ -244,7 +244,9 @@ def generalise(goal: Goal, prover: Prover, u: Expr) -> Proof | None:
     claim = substitute(goal.claim, {u: t})
     gone = goal.claim.free - claim.free
     about = _facts_about(goal, u)
-    for x in (x for x in variables(*gone) if x.kind == "R"):  # Its values where a variable is at an end may bound it.
+    for x in (
+        x for x in variables(*gone) if x.kind == "R"
+    ):  # Its values where a variable is at an end may bound it.
         for end in bounds(known(goal), x):
             value = substitute(u, {x: end.at})
             if value.free.isdisjoint(gone) and known(goal).holds(defined(value)):

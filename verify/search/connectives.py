@@ -69,11 +69,17 @@ def by_branches(goal: Goal, prover: Prover) -> Proof | None:
     return None
 
 
+def seems_empty(goal: Goal) -> bool:
+    sampled = not any(h.op == "forall" for h in goal.hypotheses) and not mentions(goal, "apply")
+    return goal.claim is FALSE or (sampled and plausible(goal.show(FALSE)))
+
+
 def by_contradiction(goal: Goal, prover: Prover) -> Proof | None:
     """The other hypotheses rule out one of them."""
     for h in [h for h in reversed(goal.hypotheses) if h.op in RELATIONS][:4]:
         others = tuple(other for other in goal.hypotheses if other is not h)
-        if plausible(opposite := Goal(others, negation(h))):
+        opposite = Goal(others, negation(h))
+        if plausible(opposite) and (goal.claim is FALSE or not seems_empty(opposite)):
             proof = prover.within(opposite, 0.5)
             if proof is not None:
                 script = Script(goal, prover)

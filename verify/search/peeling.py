@@ -121,7 +121,7 @@ def by_powers(goal: Goal, prover: Prover) -> Proof | None:
             options.append(((len(mixed), len(after), raised.size), left, right, q, mixed))
     for _, left, right, q, mixed in sorted(options, key=lambda option: option[0])[:2]:
         tactic = partial(_raise, sides=(left, right), q=q, mixed=mixed)
-        if proof := prover.attempt(tactic, goal, 0.7):
+        if proof := prover.attempt(tactic, goal, 0.9):
             return proof
     return None
 
@@ -190,7 +190,7 @@ def by_logarithms(goal: Goal, prover: Prover) -> Proof | None:
             if (after := _exponentials(goal, logs)) < before:
                 options[logs] = (after, logs.size), (left, right)
     for _, sides in sorted(options.values(), key=lambda option: option[0])[:2]:
-        if proof := prover.attempt(partial(_take_logarithms, sides=sides), goal, 0.7):
+        if proof := prover.attempt(partial(_take_logarithms, sides=sides), goal, 0.9):
             return proof
     return None
 

@@ -40,6 +40,7 @@ class Prover:
         self.textbook = True  # Whether the textbook inequalities may be used.
         self.effort = 0
         self.left = 0.0
+        self.shortages = 0  # How often the work has run out.
         self.suspects: list[dict[Expr, fmpq]] = []  # Points at which a goal seemed false.
         self.proved: dict[Goal, Proof] = {}
         self.failed: dict[Goal, tuple[int, float]] = {}  # The effort and work that did not do.
@@ -51,6 +52,7 @@ class Prover:
         if time.monotonic() > self.deadline:
             raise OutOfTime
         if self.left < 0:
+            self.shortages += 1
             raise OutOfWork
 
     def prove(self, goal: Goal) -> Proof | None:
@@ -58,15 +60,20 @@ class Prover:
         if (proof := self.proved.get(goal)) is not None:
             return proof
         effort, work = self.failed.get(goal, (-1, 0))
-        tried = effort == self.effort and self.left < 3 * work
+        tried = effort == self.effort and self.left < 2 * work
+        if tried and work < float("inf"):
+            self.shortages += 1
         if tried or goal in self.path or len(self.path) >= MAX_NESTING:
             return None
         self.failed[goal] = self.effort, self.left
         self.path.append(goal)
+        shortages = self.shortages
         try:
             proof = self.strategy(goal, self)
         finally:
             self.path.pop()
+        if self.shortages == shortages:  # More work would not have helped.
+            self.failed[goal] = self.effort, float("inf")
         if proof is not None:
             self.proved[goal] = proof
         return proof

@@ -68,7 +68,7 @@ def by_slopes(goal: Goal, prover: Prover) -> Proof | None:
     plans = sorted(_plans(goal, prover), key=lambda plan: plan.cost)
     tactics = (tactic for plan in plans for tactic in _tactics(goal, plan, prover))
     for _, tactic in zip(range(3 + 2 * prover.effort), tactics, strict=False):
-        if proof := prover.attempt(tactic, goal, 0.6):
+        if proof := prover.attempt(tactic, goal, 0.8):
             return proof
     return None
 

@@ -9,7 +9,7 @@ from verify.errors import Rejected
 from verify.kernel import logic
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, step
-from verify.language.expr import FALSE, RELATIONS
+from verify.language.expr import RELATIONS
 from verify.search import (
     changes,
     connectives,
@@ -26,6 +26,9 @@ from verify.search import (
 from verify.search.prover import Prover, Stuck, Tactic
 from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, is_real_atom, known
+
+
+FINAL = 1.0
 
 
 class Move(NamedTuple):
@@ -63,6 +66,14 @@ def _normal(goal: Goal) -> bool:
     return _inequality(goal) and factoring.is_normal(goal)
 
 
+def _written(goal: Goal) -> bool:
+    return _inequality(goal) and not factoring.is_normal(goal)
+
+
+def _unequal(goal: Goal) -> bool:
+    return goal.claim.op == "!=" and _real(goal)
+
+
 def _wide(goal: Goal) -> bool:
     """Whether there are atoms that are best left whole, or hypotheses that are not mere bounds."""
     coupled = any(h.op == "forall" or (len(h.free) > 1 and h.size > 3) for h in goal.hypotheses)
@@ -77,31 +88,35 @@ def _always(goal: Goal) -> bool:
     return True
 
 
+# A move with the whole of the work is final: it keeps the goal's meaning, so once it applies no
+# later move is tried. The moves before the final ones see the claim as it was written.
 MOVES = (
-    Move(connectives.by_branches, _always, 0.8),
     Move(guidance.by_rewriting, _atom, 0.5),
     Move(linear.by_linear_arithmetic, _wide, 0.3),
     Move(guidance.by_lemmas, _atom, 0.5),
-    Move(plane.by_vanishing_argument, _complex, 0.7),
-    Move(plane.by_coordinates, _complex),
-    Move(plane.by_majorant, _complex_inequality),
-    Move(peeling.by_same_function, _inequality, 0.5),
-    Move(changes.by_generalising, _several, 0.4),
-    Move(factoring.by_kinks, _atom, 0.8),
-    Move(factoring.by_missing_signs, _real, 0.8),
+    Move(connectives.by_branches, _always, FINAL),
+    Move(peeling.by_same_function, _inequality, 0.7),
+    Move(plane.by_vanishing_argument, _complex, FINAL),
+    Move(plane.by_majorant, _complex_inequality, 0.4),
+    Move(plane.by_coordinates, _complex, 0.8),
+    Move(changes.by_generalising, _several, 0.5),
     Move(peeling.by_pieces, _several, 0.2),
-    Move(factoring.by_factors, _real, 0.7),
+    Move(factoring.by_kinks, _atom, FINAL),
+    Move(factoring.by_missing_signs, _real, FINAL),
+    Move(peeling.by_logarithms, _written, 0.6),
+    Move(factoring.by_factors, _inequality, FINAL),
     Move(shifting.by_shifting, _normal, 0.3),
-    Move(linear.by_linear_arithmetic, _narrow, 0.3),
-    Move(peeling.by_exponentials, _normal, 0.5),
-    Move(changes.by_naming_an_atom, _normal, 0.5),
-    Move(changes.by_substitution, _several, 0.5),
-    Move(peeling.by_logarithms, _inequality, 0.5),
-    Move(peeling.by_powers, _inequality, 0.5),
-    Move(slopes.by_slopes, _inequality, 0.5),
-    Move(shifting.by_ordering, _normal, 0.5),
-    Move(squares.by_squares, _normal, 0.5, effort=1),
-    Move(factoring.by_sides, _real),
+    Move(linear.by_linear_arithmetic, _narrow, 0.2),
+    Move(peeling.by_exponentials, _normal, 0.8),
+    Move(changes.by_naming_an_atom, _normal, 0.7),
+    Move(changes.by_substitution, _several, 0.7),
+    Move(peeling.by_logarithms, _normal, 0.7),
+    Move(peeling.by_powers, _normal, 0.7),
+    Move(slopes.by_slopes, _normal, 0.7),
+    Move(shifting.by_ordering, _normal, 0.7),
+    Move(squares.by_squares, _normal, 0.7, effort=1),
+    Move(factoring.by_sides, _real, 0.8),
+    Move(factoring.by_factors, _unequal),
 )
 
 
@@ -132,10 +147,16 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
         return proof
     if script := connectives.tidied(goal, prover) or factoring.without_kinks(goal, prover):
         return script.finish()
+    if connectives.seems_empty(goal):
+        if proof := prover.attempt(connectives.by_contradiction, goal, 0.3):
+            return proof
     for move in MOVES:
         if prover.effort >= move.effort and move.applies(goal):
-            if proof := prover.attempt(move.tactic, goal, move.share):
+            final = move.share == FINAL
+            if (
+                proof := move.tactic(goal, prover)
+                if final
+                else prover.attempt(move.tactic, goal, move.share)
+            ):
                 return proof
-    if plausible(goal.show(FALSE)):
-        return connectives.by_contradiction(goal, prover)
     return None
