@@ -4,12 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from flint import arb_series
 
 from verify.arithmetic.interval import Interval
 from verify.arithmetic.rectangle import Rectangle
+
+
+class Expansion(NamedTuple):
+    """Wherever the function is defined and the condition holds, it is equal to the formula.
+
+    That is so for some `theta` in [0, 1], at each place where one stands, and a `wave` in [-1, 1].
+    """
+
+    near: str  # Where it is of use: at a point, at "oo" or "-oo", or at a "pole" of gamma.
+    condition: str  # It may mention {n}.
+    formula: Callable[[int], str]  # With about n terms.
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -36,7 +47,8 @@ class Function:
     trend: Literal[-1, 0, 1] = 0  # 1 or -1 if it strictly rises or falls on its whole domain.
     sign: str = ""  # A term with the same sign as the function, wherever that is defined.
     inverse: str = ""  # g(x) with g(f(x)) = x on the whole domain of f.
-    facts: tuple[str, ...] = ()  # Statements: its range, identities, bounds on remainders.
+    facts: tuple[str, ...] = ()  # Statements: its range and identities.
+    expansions: tuple[Expansion, ...] = ()
     latex: str = ""  # Its name, or a template with #1, #2 for its arguments.
     # Where one of these is missing, `definition` or `generic` stands in for it.
     enclosure: Callable[..., Interval] | None = None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import comb
+from math import comb, perm
 
 from flint import acb, arb, arb_series, ctx, fmpz
 
@@ -136,14 +136,28 @@ def zeta(s: Interval) -> Interval:
     return zeta_derivative(NULL, s)
 
 
+def zeta_regular(order: Interval, s: Interval) -> Interval:
+    k = order.integer()
+    if k is None or not 0 <= k <= MAX_DERIVATIVE or s.magnitude() > 10_000:
+        return WHOLE
+    # Taylor's theorem at the middle, as Arb is far from tight on a wide ball.
+    m, terms = s.middle(), 1 if s.lo == s.hi else 6
+    with length(k + terms + 1):
+        exact, rough = (arb_series([t, 1]).zeta(deflate=True) for t in (m, s.ball()))
+        result = NULL
+        for j in reversed(range(terms + 1)):
+            result = result * (s - m) + (rough if j == terms else exact)[k + j] * perm(k + j, k)
+    return result
+
+
 def zeta_derivative(order: Interval, s: Interval) -> Interval:
     k = order.integer()
     if k is None or not 0 <= k <= MAX_DERIVATIVE or s.lo < -100_000:
         return WHOLE
 
-    def at(t: arb, deflate: bool = False) -> arb:
+    def at(t: arb) -> arb:
         with length(k + 1):
-            return arb_series([t, 1]).zeta(deflate=deflate)[k] * fmpz.fac_ui(k)
+            return arb_series([t, 1]).zeta()[k] * fmpz.fac_ui(k)
 
     if s.lo >= 1:  # The Dirichlet series: each term of (-1)^k times the derivative falls.
         s = Interval(min(s.lo, arb(10**6)), s.hi if s.hi <= 10**6 else INFINITY)
@@ -151,12 +165,9 @@ def zeta_derivative(order: Interval, s: Interval) -> Interval:
         return size * (-1) ** k
     if s.lo == s.hi:
         return Interval.of(at(s.lo))
-    if not s.is_finite():
-        return WHOLE
     if k == 0 and s.lo >= -2 and s.hi <= 1:  # zeta' has its first real zero at -2.717...
         return s.falling(at)
-    pole = (s - 1) ** (-k - 1) * fmpz.fac_ui(k) * (-1) ** k
-    return pole + at(s.ball(), deflate=True)
+    return zeta_regular(order, s) + (s - 1) ** (-k - 1) * fmpz.fac_ui(k) * (-1) ** k
 
 
 def _bessel(

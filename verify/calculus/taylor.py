@@ -37,6 +37,16 @@ def coefficients(e: Expr, x: Expr, at: Interval, order: int, box: Box) -> list[I
     return result
 
 
+def unrolled(e: Expr) -> Expr | None:
+    """A sum or product between given integers, term by term."""
+    body, index, low, high = e.args
+    a, b = low.exact, high.exact
+    if a is None or b is None or a.q > 1 or b.q > 1 or (b - a) * body.size > 20 * MAX_TERMS:
+        return None
+    terms = (substitute(body, {index: num(k)}) for k in range(int(a.p), int(b.p) + 1))
+    return (total if e.op == "sum" else product)(terms)
+
+
 class _Expansion:
     def __init__(self, x: Expr, box: Box) -> None:
         self.x, self.box = x, box
@@ -79,11 +89,9 @@ class _Expansion:
                 return self._power(u, v)
             case "if", (condition, then, otherwise):
                 return self.of(then if self._settled(condition) else otherwise)
-            case "sum" | "prod", (body, index, low, high):
-                a, b = low.exact, high.exact
-                if a is not None and b is not None and a.q == b.q == 1 and b - a < MAX_TERMS:
-                    terms = (substitute(body, {index: num(k)}) for k in range(int(a), int(b) + 1))
-                    return self.of((total if e.op == "sum" else product)(terms))
+            case "sum" | "prod", _:
+                if written_out := unrolled(e):
+                    return self.of(written_out)
         raise _NotSmooth
 
     def _settled(self, condition: Expr) -> bool:

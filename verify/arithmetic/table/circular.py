@@ -5,6 +5,7 @@ from flint import acb, arb_series
 from verify.arithmetic import elementary, rectangle
 from verify.arithmetic.function import Function
 from verify.arithmetic.rectangle import by_balls
+from verify.arithmetic.table import expansions
 
 ENTRIES = (
     Function(
@@ -101,6 +102,7 @@ ENTRIES = (
         sign="x",
         inverse="sin(x)",
         facts=("-pi/2 <= asin(x) <= pi/2 for x in [-1, 1]",),
+        expansions=expansions.ASIN,
         latex=r"\arcsin",
         enclosure=elementary.asin,
         complex_enclosure=by_balls(acb.asin),
@@ -135,6 +137,7 @@ ENTRIES = (
         sign="x",
         inverse="tan(x)",
         facts=("-pi/2 < atan(x) < pi/2 for x in R",),
+        expansions=expansions.ATAN,
         latex=r"\arctan",
         enclosure=elementary.atan,
         complex_enclosure=by_balls(acb.atan),

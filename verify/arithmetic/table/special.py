@@ -6,6 +6,7 @@ from verify.arithmetic import series, special
 from verify.arithmetic.function import Function
 from verify.arithmetic.interval import NULL
 from verify.arithmetic.rectangle import by_balls
+from verify.arithmetic.table import expansions
 
 _OFF_POLES = "x > 0 or x != floor(x)"
 _OFF_COMPLEX_POLES = "Im(x) != 0 or Re(x) > 0 or Re(x) != floor(Re(x))"
@@ -27,6 +28,7 @@ ENTRIES = (
             "gamma(x)*gamma(1 - x) == pi/sin(pi*x) for x in R if x != floor(x)",
             "gamma(2*x) == 2^(2*x - 1)*gamma(x)*gamma(x + 1/2)/sqrt(pi) for x in (0, oo)",
         ),
+        expansions=expansions.GAMMA,
         latex=r"\Gamma",
         enclosure=special.gamma,
         complex_enclosure=by_balls(acb.gamma),
@@ -55,6 +57,7 @@ ENTRIES = (
         shift="lgamma(x) + log(x)",
         values={"1": "0", "2": "0"},
         sign="(x - 1)*(x - 2)",
+        expansions=expansions.LGAMMA,
         latex=r"\log\Gamma",
         enclosure=special.lgamma,
         complex_enclosure=by_balls(acb.lgamma),
@@ -68,6 +71,7 @@ ENTRIES = (
         derivative="polygamma(1, x)",
         shift="digamma(x) + 1/x",
         values={"1": "-euler", "1/2": "-euler - 2*log(2)"},
+        expansions=expansions.DIGAMMA,
         latex=r"\psi",
         enclosure=special.digamma,
         complex_enclosure=by_balls(acb.digamma),
@@ -85,6 +89,7 @@ ENTRIES = (
             "polygamma(k, 1) == (-1)^(k + 1)*factorial(k)*zeta(k + 1) for k in 1..oo",
             "(-1)^(k + 1)*polygamma(k, x) > 0 for k in 1..oo, x in (0, oo)",
         ),
+        expansions=expansions.POLYGAMMA,
         latex=r"\psi^{(#1)}\left(#2\right)",
         enclosure=special.polygamma,
         series=_polygamma_series,
@@ -117,6 +122,7 @@ ENTRIES = (
         trend=-1,
         sign="1",
         facts=("0 < erfc(x) < 2 for x in R",),
+        expansions=expansions.ERFC,
         enclosure=special.erfc,
         complex_enclosure=by_balls(acb.erfc),
         series=arb_series.erfc,
@@ -173,6 +179,7 @@ ENTRIES = (
             "8": "pi^8/9450",
         },
         facts=("zeta(x) > 1 for x in (1, oo)",),
+        expansions=expansions.ZETA,
         latex=r"\zeta",
         enclosure=special.zeta,
         complex_enclosure=by_balls(acb.zeta, reach=10**6),
@@ -185,9 +192,19 @@ ENTRIES = (
         domain="k >= 0 and k == floor(k) and x != 1",
         derivative="zeta_derivative(k + 1, x)",
         facts=("(-1)^k*zeta_derivative(k, x) > 0 for k in 0..oo, x in (1, oo)",),
+        expansions=expansions.ZETA_DERIVATIVE,
         latex=r"\zeta^{(#1)}\left(#2\right)",
         enclosure=special.zeta_derivative,
         series=series.by_order(special.zeta_derivative),
+    ),
+    Function(
+        name="zeta_regular",
+        source="the kth derivative of the entire function zeta(x) - 1/(x - 1), DLMF 25.2.4",
+        parameters=("k", "x"),
+        domain="k >= 0 and k == floor(k)",
+        derivative="zeta_regular(k + 1, x)",
+        enclosure=special.zeta_regular,
+        series=series.by_order(special.zeta_regular),
     ),
     Function(
         name="lambertw",
@@ -204,6 +221,7 @@ ENTRIES = (
             "lambertw(x) >= -1 for x in [-1/e, oo)",
             "lambertw(x)*exp(lambertw(x)) == x for x in [-1/e, oo)",
         ),
+        expansions=expansions.LAMBERTW,
         latex="W",
         enclosure=special.lambertw,
         complex_enclosure=by_balls(acb.lambertw),
@@ -222,6 +240,7 @@ ENTRIES = (
             "besselj(nu - 1, x) + besselj(nu + 1, x) == 2*nu/x*besselj(nu, x)"
             " for nu in R, x in (0, oo)",
         ),
+        expansions=expansions.BESSELJ,
         latex=r"J_{#1}\left(#2\right)",
         enclosure=special.besselj,
         complex_enclosure=by_balls(lambda nu, z: z.bessel_j(nu), reach=special.MAX_ORDER),
@@ -240,6 +259,7 @@ ENTRIES = (
             "besseli(nu - 1, x) - besseli(nu + 1, x) == 2*nu/x*besseli(nu, x)"
             " for nu in R, x in (0, oo)",
         ),
+        expansions=expansions.BESSELI,
         latex=r"I_{#1}\left(#2\right)",
         enclosure=special.besseli,
         complex_enclosure=by_balls(lambda nu, z: z.bessel_i(nu), reach=special.MAX_ORDER),

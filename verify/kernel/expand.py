@@ -1,0 +1,112 @@
+"""Signs near a point or infinity, from expansions and from limits."""
+
+from __future__ import annotations
+
+from flint import ctx
+
+from verify.arithmetic.interval import Interval
+from verify.calculus.asymptotic import Asymptotics, Series
+from verify.calculus.derivative import derivative
+from verify.calculus.domain import continuous, defined, smooth
+from verify.calculus.expansion import MAX_TERMS, Expander, limit, without
+from verify.calculus.scale import Scale
+from verify.calculus.sign import ALLOWED, within
+from verify.calculus.signs import PRECISION, context
+from verify.kernel.goal import Goal
+from verify.kernel.logic import needs, require_fresh, require_kind
+from verify.kernel.proof import require
+from verify.language.expr import (
+    MINUS_OO,
+    OO,
+    RELATIONS,
+    TRUE,
+    ZERO,
+    Expr,
+    is_infinite,
+    substitute,
+    variables,
+)
+from verify.language.logic import compare, conjunction, margin
+
+_HALVINGS = 6  # Of the box of parameters, in reading off a sign.
+
+
+def distance(x: Expr, point: Expr, side: int) -> Expr:
+    """The small t for x on the right (`side` 1) or on the left (-1) of a point."""
+    if is_infinite(point):
+        return -side / x
+    return x - point if side > 0 else point - x
+
+
+def _require_side(point: Expr, side: int) -> None:
+    require_kind(point, kinds="ZR")
+    require(side in (-1, 1) and point is not (OO if side > 0 else MINUS_OO), "no such side")
+
+
+def expand(goal: Goal, x: Expr, point: Expr, side: int, terms: int) -> list[Goal]:
+    """The hypotheses keep x on one side of a point, within a distance on which the margin's
+    expansion has the sign that is claimed: its leading terms outweigh the enclosed remainder."""
+    require(goal.claim.op in RELATIONS, "the claim is not a relation")
+    require_kind(x, *goal.claim.args, kinds="ZR")
+    require(x.op == "var" and x not in point.free, "the point must be free of the variable")
+    require(1 <= terms <= MAX_TERMS, "the number of terms is out of range")
+    _require_side(point, side)
+    known, t = context(goal.hypotheses), distance(x, point, side)
+    apart = compare(-side * x if is_infinite(point) else t, ">", 0)
+    require(known.holds(apart), "the variable is not kept strictly on that side of the point")
+    reach = known.enclosure(t).hi
+    require(reach.is_finite() and reach > 0, "the distance from the point has no bound")
+    with ctx.workprec(PRECISION):
+        scale = Scale(without(known, x), dict(known.hull.ranges), reach, goal.claim, point, x)
+        series = Expander(scale, terms, x, point, side).of(margin(goal.claim))
+        allowed = ALLOWED[goal.claim.op]
+        require(_has_signs(scale, series, allowed), "the expansion does not show the sign")
+    return [goal.show(TRUE if is_infinite(point) else needs(goal, point))]
+
+
+def _has_signs(scale: Scale, series: Series, allowed: int, depth: int = 0) -> bool:
+    if within(Asymptotics(scale, len(series)).signs(series), allowed):
+        return True
+    exact = [c for _, c in series if isinstance(c, Expr)]
+    bounded = [p for p in variables(*exact) if scale.size(p).is_finite()]
+    if not bounded or depth == _HALVINGS * len(bounded[:2]):
+        return False
+    p = bounded[depth % len(bounded)]
+    values = scale.size(p)
+    halves = Interval(values.lo, values.middle()), Interval(values.middle(), values.hi)
+    return all(_has_signs(scale.within(p, half), series, allowed, depth + 1) for half in halves)
+
+
+def rises_from(
+    goal: Goal, s: Expr, f: Expr, end: Expr, side: int, b: Expr, relation: str, terms: int
+) -> list[Goal]:
+    """f(b) is at least the limit of f at an end, if f rises all the way from that end to b.
+
+    Here f is a term in a fresh variable s, and b lies on the given side of the end, which may be
+    infinite. By the mean value theorem f(r) <= f(m) <= f(b) for r between the end and any m short
+    of b, with f(m) < f(b) if the slope is strict. Then let r tend to the end.
+    """
+    require(relation in ("<", "<=", "=="), "no such relation")
+    require_kind(s, kinds="R")
+    require_kind(f, b, kinds="ZR")
+    require_fresh(goal.given(compare(end, "<=", b)), s)
+    require(1 <= terms <= MAX_TERMS, "the number of terms is out of range")
+    _require_side(end, side)
+    value = limit(f, s, end, side, context(goal.hypotheses), terms)
+    require(value is not None and not is_infinite(value), "no finite limit was found")
+    assert value is not None
+
+    def beyond(point: Expr, relation: str, u: Expr) -> Expr:
+        return TRUE if is_infinite(point) else compare(*(point, relation, u)[::side])  # type: ignore[arg-type]
+
+    reached = goal.given(beyond(end, "<", s), beyond(s, "<=", b))
+    inside = goal.given(beyond(end, "<", s), beyond(s, "<", b))
+    slope = derivative(f, s)
+    return [
+        goal.show(needs(goal, b, *(() if is_infinite(end) else (end,)))),
+        goal.show(beyond(end, "<", b)),
+        reached.show(continuous(f, s)),
+        inside.show(conjunction([smooth(f, s), defined(slope)])),
+        inside.show(compare(ZERO, relation, slope if side > 0 else -slope)),
+        goal.given(compare(value, relation, substitute(f, {s: b}))),
+    ]
