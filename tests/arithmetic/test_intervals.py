@@ -23,10 +23,14 @@ def number(rng, spread):
 
 def interval_with_points(rng, spread):
     a = number(rng, spread)
-    b = rng.choice([a, a + abs(a) * 2.0 ** -rng.randint(1, 50), a + rng.random(), number(rng, spread)])
+    b = rng.choice(
+        [a, a + abs(a) * 2.0 ** -rng.randint(1, 50), a + rng.random(), number(rng, spread)]
+    )
     a, b = sorted((a, b))
     points = [a, b, min(max(a + (b - a) * rng.random(), a), b), *(m for m in MARKS if a < m < b)]
-    lo, hi = (end if rng.random() < 0.08 else arb(x) for x, end in ((a, MINUS_INFINITY), (b, INFINITY)))
+    lo, hi = (
+        end if rng.random() < 0.08 else arb(x) for x, end in ((a, MINUS_INFINITY), (b, INFINITY))
+    )
     return Interval(lo, hi), points
 
 

@@ -118,7 +118,10 @@ def test_trends(entry):
 def test_statements(text):
     statement, checked = read_statement(text), 0
     unknowns = statement.variables
-    pools = [[m for m in MARKS[::len(unknowns)] + [fmpq(1), fmpq(5)] if x.kind != "Z" or m.q == 1] for x in unknowns]
+    pools = [
+        [m for m in MARKS[:: len(unknowns)] + [fmpq(1), fmpq(5)] if x.kind != "Z" or m.q == 1]
+        for x in unknowns
+    ]
     for point in product(*pools):
         images = dict(zip(unknowns, map(num, point), strict=True))
         if true(substitute(plain(conjunction(statement.guards)), images)):

@@ -172,7 +172,9 @@ class Expander(Asymptotics):
 
     def _call(self, e: Expr) -> Series:
         entry = FUNCTIONS[e.op]
-        if not any(self.x in arg.free for arg in e.args[:-1]) and (entry.series or entry.expansions):
+        if not any(self.x in arg.free for arg in e.args[:-1]) and (
+            entry.series or entry.expansions
+        ):
             large, c, small = self.split(self.of(e.args[-1]))
             for expansion in entry.expansions:
                 if self._applies(expansion, e, large, c):
@@ -255,9 +257,7 @@ def without(known: Context, x: Expr) -> Context:
     return context(tuple(h for h in known.hypotheses if x not in h.free))
 
 
-def near(
-    x: Expr, point: Expr, side: int, known: Context, terms: int, *exprs: Expr
-) -> Expander:
+def near(x: Expr, point: Expr, side: int, known: Context, terms: int, *exprs: Expr) -> Expander:
     """Expansions for small enough t, where the hypotheses without x hold. `side` is -1 at oo."""
     steady = without(known, x)
     box = dict(steady.hull.ranges)
@@ -292,7 +292,7 @@ def _limit(expander: Expander, e: Expr) -> Expr | None:
         return num(0)
     m, c = rest[0]
     if len(rest) == 1 and m is CONSTANT and not isinstance(c, Interval):
-        return term(c) if scale.is_steady(term(c)) else None
+        return scale.known.simplify(term(c)) if scale.is_steady(term(c)) else None
     outgrows = all(scale.vanishes(n / m) for n, _ in [*rest[1:], (CONSTANT, 1)])
     return {POSITIVE: OO, NEGATIVE: MINUS_OO}.get(scale.signs(c)) if outgrows else None
 
@@ -304,6 +304,8 @@ def tends_to(e: Expr, x: Expr, point: Expr, value: Expr) -> bool:
         with ctx.workprec(PRECISION):
             expander = near(x, point, side, known, 12, e)
             domain = defined(e)
-            if "forall" in {part.op for part in walk(domain)} or not expander.holds(negation(domain)):
+            if "forall" in {part.op for part in walk(domain)} or not expander.holds(
+                negation(domain)
+            ):
                 sides.append(side)
     return bool(sides) and all(limit(e - value, x, point, s, known) is num(0) for s in sides)

@@ -2,7 +2,17 @@
 
 from __future__ import annotations
 
-from verify.kernel import algebra, constant, coordinates, derivative, integer, logic, proof, sums
+from verify.kernel import (
+    algebra,
+    constant,
+    coordinates,
+    derivative,
+    expand,
+    integer,
+    logic,
+    proof,
+    sums,
+)
 
 RULES: dict[str, proof.Rule] = {
     rule.__name__: rule
@@ -36,5 +46,7 @@ RULES: dict[str, proof.Rule] = {
         coordinates.polar,
         coordinates.parts,
         derivative.table,
+        expand.expand,
+        expand.rises_from,
     )
 }

@@ -121,7 +121,7 @@ def _words(x: Expr, point: Expr, side: int, m: Monomial, c: fmpq | Expr | Interv
     if not is_infinite(point) and order is not None and order > 0 and order.q == 1:
         return "the difference vanishes to order {} at {}", num(order), point
     approach = "as {} tends to {} the difference "
-    if isinstance(c, Interval) or not term(c).free <= x.free | point.free and term(c).free:
+    if isinstance(c, Interval) or (not term(c).free <= x.free | point.free and term(c).free):
         return approach + "is of order {}", x, point, _written(m, distance(x, point, side))
     if m is CONSTANT:
         return approach + "tends to {}", x, point, term(c)
@@ -154,7 +154,9 @@ class _Cutting(NamedTuple):
     prover: Prover
     sides: dict[tuple[Expr, int], End | None]
 
-    def between(self, goal: Goal, left: Expr | None, points: list[Expr], right: Expr | None) -> Proof:
+    def between(
+        self, goal: Goal, left: Expr | None, points: list[Expr], right: Expr | None
+    ) -> Proof:
         if not points:
             ends = [end for key in ((left, 1), (right, -1)) if (end := self.sides.get(key))]  # type: ignore[arg-type]
             return peel(goal, self.prover, self.x, ends)
@@ -197,7 +199,7 @@ def peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
     if not ends or known(goal).absurd:
         return prover.need(goal)
     end, *others = ends
-    if not others and (whole := _expanded(goal, prover, x, end, ("", ))):
+    if not others and (whole := _expanded(goal, prover, x, end, ("",))):
         return whole
     for close in _neighbourhoods(known(goal), x, end):
         done = step(goal, logic.cases, close)

@@ -14,6 +14,7 @@ from verify.search import (
     changes,
     connectives,
     constant,
+    expand,
     factoring,
     guidance,
     linear,
@@ -58,6 +59,10 @@ def _complex_inequality(goal: Goal) -> bool:
     return _inequality(goal) and _complex(goal)
 
 
+def _single(goal: Goal) -> bool:
+    return _real(goal) and goal.claim.op != "==" and [x.kind for x in goal.claim.free] == ["R"]
+
+
 def _several(goal: Goal) -> bool:
     return _inequality(goal) and len(goal.claim.free) > 1
 
@@ -95,6 +100,7 @@ MOVES = (
     Move(linear.by_linear_arithmetic, _wide, 0.3),
     Move(guidance.by_lemmas, _atom, 0.5),
     Move(connectives.by_branches, _always, FINAL),
+    Move(expand.by_expansion, _single),
     Move(peeling.by_same_function, _inequality, 0.7),
     Move(plane.by_vanishing_argument, _complex, FINAL),
     Move(plane.by_majorant, _complex_inequality, 0.4),

@@ -41,8 +41,10 @@ LGAMMA = (
     Expansion(  # DLMF 5.11.1.
         "oo",
         "",
-        lambda n: "(x - 1/2)*log(x) - x + log(2*pi)/2"
-        f" + {_bernoulli(n, lambda j: fmpq(1, 2 * j * (2 * j - 1)))}/x",
+        lambda n: (
+            "(x - 1/2)*log(x) - x + log(2*pi)/2"
+            f" + {_bernoulli(n, lambda j: fmpq(1, 2 * j * (2 * j - 1)))}/x"
+        ),
     ),
     identity("0", "lgamma(x + 1) - log(x)"),
 )
@@ -57,8 +59,10 @@ POLYGAMMA = (
     Expansion(  # DLMF 5.15.9.
         "oo",
         "k >= 1 and x > 0",
-        lambda n: "(-1)^(k + 1)/x^k*(factorial(k - 1) + factorial(k)/(2*x)"
-        f" + {_bernoulli(n, lambda j: f'factorial(k + {2 * j - 1})/factorial({2 * j})')}/x^2)",
+        lambda n: (
+            "(-1)^(k + 1)/x^k*(factorial(k - 1) + factorial(k)/(2*x)"
+            f" + {_bernoulli(n, lambda j: f'factorial(k + {2 * j - 1})/factorial({2 * j})')}/x^2)"
+        ),
     ),
     identity("pole", "polygamma(k, x + 1) - (-1)^k*factorial(k)/x^(k + 1)"),
 )
@@ -66,8 +70,10 @@ ERFC = (
     Expansion(  # DLMF 7.12(i): the remainder is a part of the first term left out.
         "oo",
         "x > 0",
-        lambda n: "exp(-x^2)/(sqrt(pi)*x)*"
-        + _nested(f"{fmpq(1 - 2 * j, 2)}/x^2" for j in range(1, n + 1)),
+        lambda n: (
+            "exp(-x^2)/(sqrt(pi)*x)*"
+            + _nested(f"{fmpq(1 - 2 * j, 2)}/x^2" for j in range(1, n + 1))
+        ),
     ),
     identity("-oo", "2 - erfc(-x)"),
 )
