@@ -8,7 +8,7 @@ is not finite, and then no comparison is clear. Callers silence NumPy's warnings
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache, reduce
 from typing import Any, TypeAlias
 
@@ -18,8 +18,9 @@ from numpy.typing import NDArray
 
 from verify.arithmetic.table import FUNCTIONS
 from verify.calculus.facts import fact
-from verify.language.expr import BINDERS, Expr, is_infinite, walk
+from verify.language.expr import BINDERS, Expr, is_infinite, rebuild, walk
 from verify.language.logic import plain
+from verify.language.statement import Recursion
 
 Array: TypeAlias = NDArray[Any]
 Estimate: TypeAlias = tuple[Any, Any]  # Value and error: arrays, or scalars for a closed term.
@@ -252,10 +253,16 @@ class Batch:
     `terms` limits the work on each sum or product: points that need more are out of reach.
     """
 
-    def __init__(self, size: int, known: Mapping[Expr, Estimate], terms: int = 4000) -> None:
+    def __init__(
+        self,
+        size: int,
+        known: Mapping[Expr, Estimate],
+        terms: int = 4000,
+        recursions: Sequence[Recursion] = (),
+    ) -> None:
         self.size = size
         self.known = dict(known)
-        self.terms = terms
+        self.terms, self.recursions = terms, recursions
         self.work = 0  # Roughly microseconds.
 
     def __getitem__(self, e: Expr) -> Estimate:
@@ -275,11 +282,11 @@ class Batch:
     def spread(self, values: Any) -> Array:
         return values if np.ndim(values) else np.full(self.size, values)  # type: ignore[no-any-return]
 
-    def select(self, rows: Array, variables: list[Expr]) -> Batch:
+    def select(self, rows: Array) -> Batch:
         """The points with the given indices."""
-        columns = {x: self.full(x) for x in variables}
+        columns = {x: self.full(x) for x in self.known if x.op == "var"}
         chosen = {x: (value[rows], error[rows]) for x, (value, error) in columns.items()}
-        return Batch(len(rows), chosen, self.terms)
+        return Batch(len(rows), chosen, self.terms, self.recursions)
 
     def _estimate(self, e: Expr) -> Estimate:
         """For a formula: where it is clearly true, and where it is clearly false."""
@@ -291,7 +298,11 @@ class Batch:
             return np.complex128(1j), _EXACT
         if e.op == "const" and e.name in _CONSTANTS:
             return np.float64(_CONSTANTS[e.name]), np.float64(_CONSTANTS[e.name] * ROUNDING)
-        if e.op in ("const", "var", "apply"):
+        if e.op == "apply":
+            return next(
+                (self._unroll(r, e) for r in self.recursions if r.sequence.name == e.name), UNKNOWN
+            )
+        if e.op in ("const", "var"):
             return UNKNOWN
         value, error = self._bound(e) if e.op in BINDERS else self._operation(e)
         if e.kind == "Z":
@@ -346,6 +357,8 @@ class Batch:
         (low, low_error), (high, high_error) = map(self.full, e.args[2:])
         whole = (low_error + high_error == 0) & (low % 1 == 0) & (high % 1 == 0)
         counts = np.where(whole, np.maximum(np.real(high - low) + 1, 0), np.inf)
+        if e.op == "sum" and body.free == {index} and not (e.args[2].free or self.recursions):
+            return self._partial_sums(body, index, low[0], counts)
         cheapest = np.argsort(counts, kind="stable")
         rows = cheapest[np.cumsum(counts[cheapest]) <= self.terms]
         value = np.full(self.size, np.nan, complex if e.kind == "C" else float)
@@ -355,12 +368,41 @@ class Batch:
         if rows.size:
             lengths = counts[rows].astype(int)
             starts = np.cumsum(lengths) - lengths
-            inner = self.select(np.repeat(rows, lengths), [x for x in body.free if x is not index])
+            inner = self.select(np.repeat(rows, lengths))
             steps = np.arange(inner.size) - np.repeat(starts, lengths)
             inner.known[index] = np.repeat(np.real(low[rows]), lengths) + steps, _EXACT
             value[rows], error[rows] = _fold(e.op, *inner.full(body), starts, lengths)
             self.work += inner.work + 40
         return value, error
+
+    def _partial_sums(self, body: Expr, index: Expr, low: float, counts: Array) -> Estimate:
+        within = counts <= self.terms
+        places = np.where(within, counts, 0).astype(int)
+        steps = np.arange(max(places.max(), 1))
+        inner = Batch(len(steps), {index: (low + steps, _EXACT)}, self.terms)
+        values, errors = inner.full(body)
+        sums = np.append(0, np.cumsum(values))
+        errors = np.append(0, np.cumsum(errors + ROUNDING * abs(sums[1:])))
+        self.work += inner.work + 40
+        return np.where(within, sums[places], np.nan), errors[places]
+
+    def _unroll(self, recursion: Recursion, call: Expr) -> Estimate:
+        n, error = self.full(call.args[0])
+        places = np.where((error == 0) & (n % 1 == 0), n - recursion.start, -1)
+        within = (places >= 0) & (places <= math.isqrt(self.terms) // 4)
+        history = [self.full(term) for term in recursion.initial]
+        order, variables = len(history), {x: v for x, v in self.known.items() if x.op == "var"}
+        for step in range(int(np.where(within, places, 0).max()) + 1 - order):
+            known = variables | {recursion.index: (np.float64(recursion.start + step), _EXACT)}
+            for j in range(order):
+                known[rebuild(recursion.sequence, [recursion.index + j])] = history[step + j]
+            earlier = self.recursions[: self.recursions.index(recursion)]
+            inner = Batch(self.size, known, self.terms, earlier)
+            history.append(inner.full(recursion.step))
+            self.work += inner.work
+        values, errors = (np.array(column) for column in zip(*history, strict=True))
+        chosen = np.where(within, places, 0).astype(int), np.arange(self.size)
+        return np.where(within, values[chosen], np.nan), errors[chosen]
 
 
 def _fold(op: str, values: Array, errors: Array, starts: Array, lengths: Array) -> Estimate:

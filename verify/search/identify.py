@@ -31,6 +31,18 @@ def simplest(low: fmpq, high: fmpq) -> fmpq:
     return fmpq(whole * p + r, whole * q + s)
 
 
+def shortened(value: fmpq, digits: int) -> fmpq:
+    """A plain fraction or a decimal that agrees with the value to about so many digits."""
+    if value == 0:
+        return value
+    size = len(str(abs(value.p))) - len(str(value.q))
+    size -= abs(value) < fmpq(10) ** size
+    unit = fmpq(10) ** (size + 1 - digits)
+    if -2 <= size <= 1 and (fraction := simplest(value - unit / 2, value + unit / 2)).q <= 12:
+        return fraction
+    return (value / unit).round() * unit
+
+
 def _root(n: int) -> Callable[[fmpq], Expr]:
     return lambda q: node("sqrt", num(q)) if n == 2 else num(q) ** fmpq(1, n)
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from verify.language.expr import ONE, Expr, node, variables
+from verify.language.statement import Recursion
 from verify.search.estimate import Array, Batch
 from verify.search.isolate import Root, eliminate, roots
 
@@ -57,8 +58,13 @@ class Region:
     the bounds that those before it give. A complex variable is bounded in modulus.
     """
 
-    def __init__(self, hypotheses: Sequence[Expr], unknowns: Sequence[Expr]) -> None:
-        self.variables = list(unknowns)
+    def __init__(
+        self,
+        hypotheses: Sequence[Expr],
+        unknowns: Sequence[Expr],
+        recursions: Sequence[Recursion] = (),
+    ) -> None:
+        self.variables, self.recursions = list(unknowns), recursions
         self.definitions, self.equations, self.conditions = eliminate(hypotheses, unknowns)
         self.free = [x for x in unknowns if x not in self.definitions]
         self.bounds: dict[Expr, list[tuple[Root, bool]]] = {x: [] for x in self.free}
@@ -87,7 +93,7 @@ class Region:
 
     def draw(self, size: int, seed: int = 0, terms: int = 4000) -> Batch:
         """Points, of which some may break the conditions."""
-        batch = Batch(size, {}, terms)
+        batch = Batch(size, {}, terms, self.recursions)
         drawn: list[Array] = []
         for position, x in enumerate(self.free):
             dice = _dice(size, position, seed)
@@ -111,6 +117,26 @@ class Region:
         for x, value in self.definitions.items():
             batch.known[x] = batch[node("complex", value) if x.kind == "C" else value]
         return batch
+
+    def place(self, columns: Array, terms: int = 4000) -> Batch:
+        """Points given by a row for each free real variable, moved into their ranges."""
+        batch = Batch(columns.shape[1], {}, terms, self.recursions)
+        for x, column in zip(self.free, columns, strict=True):
+            value = np.clip(np.rint(column) if x.kind == "Z" else column, *self.ends(x, batch))
+            batch.known[x] = value, np.float64(0)
+        return self.complete(batch)
+
+    def columns(self, batch: Batch) -> Array:
+        return np.array([batch[x][0] for x in self.free]).reshape(len(self.free), batch.size)
+
+    def near(self, batch: Batch) -> Array:
+        """Where the hypotheses do not clearly fail."""
+        possible = np.ones(batch.size, bool)
+        for x in self.variables:
+            possible &= np.isfinite(batch[x][0])
+        for formula in (*self.conditions, *self.equations):
+            possible &= ~batch[formula][1]
+        return possible
 
     def inside(self, batch: Batch) -> Array:
         """Where the hypotheses clearly hold."""
@@ -136,4 +162,6 @@ def _between(low: Any, high: Any, dice: _Dice) -> Any:
     step = np.where(uniform, width * dice.share, dice.step)
     rising = np.where(np.isfinite(low) == np.isfinite(high), dice.from_low, np.isfinite(low))
     start = np.where(rising, low, high)
-    return np.where(np.isfinite(start), start, 0) + np.where(rising, step, -step)
+    step = np.where(rising, step, -step)
+    central = (low < step) & (step < high) & ~uniform & (dice.share < 0.3) & (abs(start) > 10)
+    return np.where(np.isfinite(start) & ~central, start, 0) + step

@@ -42,7 +42,7 @@ def _sample(hypotheses: tuple[Expr, ...], extra: tuple[Expr, ...]) -> tuple[Batc
         rows = np.flatnonzero(region.inside(batch))[:POINTS]
         if len(rows) >= _ENOUGH:
             break
-    return batch.select(rows, unknowns), unknowns
+    return batch.select(rows), unknowns
 
 
 def _batch(hypotheses: Sequence[Expr], needed: Iterable[Expr]) -> Batch:

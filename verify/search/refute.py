@@ -1,0 +1,184 @@
+"""The search for a counterexample, and for a point of the domain. The kernel checks each guess."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+import numpy as np
+
+from verify.calculus.domain import defined_with
+from verify.calculus.signs import context
+from verify.errors import Rejected
+from verify.kernel.crossing import Segment
+from verify.kernel.model import fits, unknown_calls
+from verify.kernel.witness import Coordinates, Counterexample, Evidence, in_domain
+from verify.language.expr import ONE, TRUE, ZERO, Expr, num, substitute
+from verify.language.logic import conjunction, conjuncts, disjunction, negation, plain
+from verify.language.statement import Statement
+from verify.search import models as modelling
+from verify.search.chart import Chart, Place
+from verify.search.estimate import quietly
+from verify.search.hunt import Hunt, plainest
+from verify.search.identify import shortened
+from verify.search.models import Models
+from verify.search.probe import FAULTS, Probe
+from verify.search.prover import Prover
+
+
+@quietly
+def refute(
+    statement: Statement,
+    effort: int,
+    prover: Prover,
+    offered: Sequence[Coordinates] = (),
+    models: Sequence[Models] = (),
+) -> Counterexample | None:
+    """One round of search. Round 0 samples; later rounds take about ten times as long each.
+
+    Points and models that an author offers are tried first.
+    """
+    choices: list[Models] = [{}]
+    if unknown_calls(statement):
+        choices = [*models, *modelling.guesses(statement, 2 + 6 * effort)]
+    for rank, chosen in enumerate(choices):
+        with suppress(Rejected):  # The model is not admissible.
+            for point in offered if effort < 2 else ():
+                with suppress(Rejected):
+                    return Counterexample(
+                        statement, modelling.evidence(statement, point, chosen, prover)
+                    )
+            guessed = bool(chosen) and rank >= len(models)
+            particular = modelling.modelled(statement, chosen)
+            for found in _search(particular, min(effort, 1) if guessed else effort, prover):
+                if not found.segment:
+                    found = modelling.evidence(statement, found.point, chosen, prover)
+                return Counterexample(statement, found)
+    return None
+
+
+def _search(statement: Statement, effort: int, prover: Prover) -> Iterator[Evidence]:
+    probe = Probe(Chart(statement), prover)
+    yield from _suspects(probe, prover, effort)
+    for own, formula in _targets(probe, effort):
+        hunt = Hunt(own, formula, effort)
+        for place in hunt:
+            yield Evidence(own.chart.point(own.simplest(place)))
+        for atom, place in hunt.least:
+            if atom.op == "!=":
+                yield from _crossings(own.chart, place)
+    if effort:
+        yield from _on_equations(probe, effort)
+
+
+def _targets(probe: Probe, effort: int) -> Iterator[tuple[Probe, Expr]]:
+    """Formulas whose failure is a fault: the relation, and what it and each guard need to be defined."""
+    statement = probe.chart.statement
+    starts = {r.sequence.name: r.start for r in statement.recursions}
+    if not effort:
+        yield (
+            probe,
+            conjunction([defined_with(statement.relation, starts), plain(statement.relation)]),
+        )
+        return
+    yield probe, plain(statement.relation)
+    guards = statement.guards
+    for count, formula in reversed(list(enumerate([*guards, statement.relation]))):
+        if (needed := defined_with(formula, starts)) is not TRUE:
+            known = context(tuple(conjuncts(*map(plain, guards[:count]))))
+            doubts = [part for part in conjuncts(needed) if not known.holds_at_sight(part)]
+            if doubts:
+                own = (
+                    probe
+                    if count == len(guards)
+                    else Probe(Chart(statement, guards[:count]), probe.prover)
+                )
+                yield own, conjunction(doubts)
+
+
+def _suspects(probe: Probe, prover: Prover, effort: int) -> Iterator[Evidence]:
+    """Points at which a proof search came to grief. It may not have named every variable."""
+    chart = probe.chart
+    suspects = [point for point in prover.suspects[::-1] if point.keys() & chart.free][:8]
+    prover.suspects.clear()
+    if not suspects:
+        return
+    batch = chart.place(chart.locate(suspects))
+    for row, point in enumerate(suspects):
+        near = chart.exact(batch, row)
+        for place in (near, near | {x: num(value) for x, value in point.items() if x in near}):
+            if probe.verdict(place) in FAULTS:
+                yield Evidence(chart.point(probe.simplest(place)))
+    hunt = Hunt(probe, plain(chart.statement.relation), effort)
+    for part in conjuncts(hunt.formula) if effort else ():
+        for place in hunt.around(batch, part):
+            yield Evidence(chart.point(probe.simplest(place)))
+
+
+def _crossings(chart: Chart, place: Place) -> Iterator[Evidence]:
+    """Short segments through a place, along each real variable, on which the kernel finds a fault."""
+    point = chart.point(place)
+    for x in chart.free:
+        centre = place[x].exact
+        if x in point and x.kind == "R" and centre is not None:
+            others = {y: value for y, value in point.items() if y is not x}
+            for digits in (12, 6, 3):
+                middle, step = shortened(centre, digits + 2), shortened(abs(centre), 1) / 10**digits
+                evidence = Evidence(others, segment=Segment(x, middle - step, middle + step))
+                with suppress(Rejected):
+                    evidence.finding(chart.statement)
+                    yield evidence
+
+
+def _on_equations(probe: Probe, effort: int) -> Iterator[Evidence]:
+    """Points on a condition `a == b` that cannot be solved for a variable, where `a != b` fails."""
+    statement = probe.chart.statement
+    guards = conjuncts(*map(plain, statement.guards))
+    equations = [g for g in guards if g.op == "==" and g.free]
+    if not any(condition.op == "==" for condition in probe.chart.conditions):
+        return
+    for equation in equations:
+        wider = Probe(Chart(statement, [g for g in guards if g is not equation]), probe.prover)
+        chart, apart = wider.chart, negation(equation)
+        hunt = Hunt(wider, disjunction([plain(statement.relation), apart]), effort)
+        for place in hunt:
+            yield Evidence(chart.point(wider.simplest(place)))
+        for _, place in hunt.least:
+            yield from _crossings(chart, place)
+
+
+@quietly
+def domain_point(statement: Statement) -> dict[Expr, Expr] | None:
+    """A simple point that is certified to meet the bounds and conditions, if one is found."""
+    return next((point for point in _candidates(statement) if in_domain(statement, point)), None)
+
+
+def _candidates(statement: Statement) -> Iterator[dict[Expr, Expr]]:
+    point: dict[Expr, Expr] = {}
+    for b in statement.bindings:
+        closed = [
+            end
+            for end, is_open in ((b.low, b.low_open), (b.high, b.high_open))
+            if not is_open and end
+        ]
+        inner = (
+            (b.low + b.high) / 2
+            if b.low and b.high
+            else b.low + 1
+            if b.low
+            else b.high - 1
+            if b.high
+            else ONE
+        )
+        value = substitute(closed[0] if closed else inner, point)
+        value = value if value.exact is None else num(value.exact)
+        point[b.var] = value if fits(value, b.var.kind) else ZERO
+    yield point
+    chart = Chart(statement)
+    for size in (256, 8192) if chart.free else (1,):
+        batch = chart.draw(size)
+        for mask in (chart.inside(batch), chart.near(batch)):
+            for row in plainest(chart.columns(batch), np.flatnonzero(mask))[:3]:
+                place = chart.exact(batch, row)
+                for digits in (1, 2, 4, 17):
+                    yield chart.point(chart.shortened(place, digits))
