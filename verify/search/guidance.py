@@ -13,28 +13,31 @@ from verify.language.expr import RELATIONS, Expr, substitute, walk
 from verify.language.hints import Cases, Have, Hint, Induct, Name, Polar, Substitute, Use
 from verify.language.statement import Statement
 from verify.search.changes import Change, changed
+from verify.search.discrete.recurrences import induct_on
 from verify.search.instances import Instance, cited_instances, matches, use
 from verify.search.isolate import roots
 from verify.search.plane import in_coordinates
-from verify.search.prover import Prover, Script, Stuck
+from verify.search.prover import Prover, Script, Stuck, Tactic
 from verify.search.sample import plausible
 from verify.search.steps import by_evidence, keep, split
 
 
-def follow(goal: Goal, prover: Prover, hints: Sequence[Hint]) -> Proof | None:
-    """A hint that does not apply in one case of a split is passed over there."""
+def follow(
+    goal: Goal, prover: Prover, then: Tactic | None = None, *, hints: Sequence[Hint]
+) -> Proof | None:
+    """A hint that does not apply in one case of a split, or of an induction, is passed over there."""
     script = Script(goal, prover)
     for k, hint in enumerate(hints):
         rest = partial(follow, hints=hints[k + 1 :])
         if isinstance(hint, Cases):
-            return script.finish(partial(split, formula=hint.formula, by=rest))
+            return script.finish(partial(split, formula=hint.formula, by=partial(rest, then=then)))
         if isinstance(hint, Polar):
             zs = [h.variable for h in hints[k:] if isinstance(h, Polar)]
             return script.finish(partial(in_coordinates, polar=zs))
         if isinstance(hint, Induct):
-            continue
+            return script.finish(partial(induct_on, n=hint.variable, guide=rest))
         prover.attempt(partial(_take, script=script, hint=hint), script.goal, 0.8)
-    return script.finish()
+    return script.finish(then)
 
 
 def _take(goal: Goal, prover: Prover, script: Script, hint: Have | Name | Substitute | Use) -> None:

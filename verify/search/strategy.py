@@ -24,6 +24,16 @@ from verify.search import (
     slopes,
     squares,
 )
+from verify.search.discrete import (
+    comparison,
+    gaps,
+    ranges,
+    recurrences,
+    rounding,
+    summation,
+    unfolding,
+)
+from verify.search.discrete.opaque import has_aggregates, has_integers, has_unknowns
 from verify.search.prover import Prover, Stuck, Tactic
 from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, is_real_atom, known
@@ -96,6 +106,25 @@ def _always(goal: Goal) -> bool:
 # A move with the whole of the work is final: it keeps the goal's meaning, so once it applies no
 # later move is tried. The moves before the final ones see the claim as it was written.
 MOVES = (
+    Move(gaps.by_integrality, _atom),
+    Move(ranges.by_evaluation, has_integers, 0.9),
+    Move(ranges.by_few_values, has_integers),
+    Move(unfolding.by_writing_out, has_aggregates, 0.8),
+    Move(recurrences.by_suppositions, has_unknowns, 0.8),
+    Move(summation.by_closed_forms, has_aggregates),
+    Move(summation.by_classical_sums, has_aggregates),
+    Move(recurrences.by_invariants, has_unknowns),
+    Move(recurrences.by_unfolding, has_integers, 0.7),
+    Move(summation.by_merging, has_aggregates),
+    Move(comparison.by_comparison, has_aggregates),
+    Move(summation.by_special_forms, has_aggregates, 0.8),
+    Move(comparison.by_one_term, has_aggregates),
+    Move(rounding.by_rounding, _atom, 0.8),
+    Move(rounding.by_residues, has_integers),
+    Move(gaps.by_gaps, has_integers),
+    Move(ranges.by_relaxing, has_integers),
+    Move(recurrences.by_induction, has_integers),
+    Move(ranges.by_many_values, has_integers),
     Move(guidance.by_rewriting, _atom, 0.5),
     Move(linear.by_linear_arithmetic, _wide, 0.3),
     Move(guidance.by_lemmas, _atom, 0.5),

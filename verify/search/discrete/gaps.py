@@ -1,0 +1,93 @@
+"""No integer lies strictly between two neighbours: round the bounds of integer polynomials."""
+
+from __future__ import annotations
+
+from functools import reduce
+
+from flint import fmpq
+
+from verify.calculus.domain import whole
+from verify.calculus.normal import Terms
+from verify.calculus.ring import combination
+from verify.calculus.sign import NEGATIVE, NON_ZERO, NULL, POSITIVE
+from verify.kernel import integer
+from verify.kernel.goal import Goal
+from verify.kernel.proof import Proof
+from verify.language.expr import ONE, Expr, num
+from verify.language.logic import compare, margin
+from verify.search.prover import Prover, Script
+from verify.search.sample import plausible
+from verify.search.steps import INEQUALITIES, by_evidence, keep, known, split
+
+
+def is_whole(goal: Goal, e: Expr) -> bool:
+    """Whether the `integral` rule can show that a term is an integer."""
+    if e.kind == "Z":
+        return True
+    natural = e.op != "^" or known(goal).holds(compare(e.args[1], ">=", 0))
+    return e.op in integer.ON_INTEGERS and all(is_whole(goal, a) for a in e.args) and natural
+
+
+def by_integrality(goal: Goal, prover: Prover) -> Proof | None:
+    u = goal.claim.args[0]
+    if u.kind != "R" or goal.claim is not whole(u) or not is_whole(goal, u):
+        return None
+    return prover.by(goal, integer.integral)
+
+
+def _rounded(goal: Goal, terms: Terms, strict: bool) -> tuple[Expr, int, bool] | None:
+    """Read `0 < polynomial`, or `0 <= polynomial`, as `c <= u` for an integer u.
+
+    Returns u, the least integer c, and whether that bound says more about a real u.
+    """
+    varying = {m: c for m, c in terms.items() if m is not ONE}
+    if not varying or not all(is_whole(goal, m) for m in varying):
+        return None
+    unit = reduce(fmpq.gcd, varying.values(), fmpq(0))
+    bound = -terms.get(ONE, fmpq(0)) / unit
+    least = bound.floor() + 1 if strict else bound.ceil()
+    return combination({m: c / unit for m, c in varying.items()}), int(least), least != bound
+
+
+def tighten(script: Script) -> bool:
+    """Round each bound on an integer polynomial inward. Says whether there was one."""
+    goal = script.goal
+    for terms, signs in known(goal).facts.values():
+        if (side := signs & NON_ZERO) in (NEGATIVE, POSITIVE):
+            upright = {m: c if side == POSITIVE else -c for m, c in terms.items()}
+            if (found := _rounded(goal, upright, strict=not signs & NULL)) and found[2]:
+                u, least, _ = found
+                stated = compare(least, "<=", u) in goal.hypotheses
+                if not stated and (u.op == "var" or not known(goal).holds(compare(least, "<=", u))):
+                    script.do(integer.gap, num(least - 1), u, by=by_evidence)
+    if script.goal == goal:
+        return False
+    rest = [h for h in script.goal.hypotheses if h.op != "<" or h not in goal.hypotheses]
+    sharper = known(Goal(tuple(rest), goal.claim))
+    keep(script, [h for h in script.goal.hypotheses if h in rest or not sharper.holds(h)])
+    return True
+
+
+def by_gaps(goal: Goal, prover: Prover) -> Proof | None:
+    """Sharpen the hypotheses, or else ask less of the claim."""
+    script = Script(goal, prover)
+    if tighten(script):
+        return script.finish()
+    for h in goal.hypotheses:
+        if h.op == "!=" and is_whole(goal, margin(h)) and h.free & goal.claim.free:
+            if known(goal).signs(margin(h)) == NON_ZERO:
+                return split(goal, prover, compare(h.args[0], "<", h.args[1]))
+    if goal.claim.op not in INEQUALITIES:
+        return None
+    top, bottom = known(goal).quotient(margin(goal.claim))
+    if bottom != {ONE: 1} or not (found := _rounded(goal, top, goal.claim.op == "<")):
+        return None
+    u, least, _ = found
+    weaker = compare(least - 1, "<", u)
+    same = (
+        goal.claim.op == "<" and known(goal).factors(margin(goal.claim) / margin(weaker))[1] == ()
+    )
+    if same or weaker is goal.claim or not plausible(goal.show(weaker)):
+        return None
+    note = ("Between integers it is enough that {}", weaker)
+    return script.do(integer.gap, num(least - 1), u, note=note).finish(by_evidence)

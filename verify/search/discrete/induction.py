@@ -1,0 +1,243 @@
+"""Induction on an integer variable: the base, the step, and a later start if the step needs one."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import islice
+
+from verify.kernel import integer, logic
+from verify.kernel.goal import Goal
+from verify.kernel.proof import Proof, step
+from verify.language.expr import Expr, substitute
+from verify.language.logic import compare, conjunction, forall, negation
+from verify.search.discrete import suppositions
+from verify.search.discrete.cancelling import cancellations, carry_out
+from verify.search.discrete.gaps import tighten
+from verify.search.discrete.opaque import (
+    generalise,
+    involves,
+    lemma,
+    particular,
+    rewrite,
+    seems,
+    tidy,
+    unused,
+)
+from verify.search.discrete.ranges import DELAYS, without_redundant
+from verify.search.discrete.unfolding import aggregates, align
+from verify.search.prover import Prover, Script, Stuck, Tactic
+from verify.search.sample import plausible
+from verify.search.steps import by_evidence, establish, keep, known, rename, under
+
+MAX_WAYS = 6  # Of cancelling, in one step.
+
+# Adds to a step the facts that it will need, given the index that the step reaches.
+Aid = Callable[[Script, Expr], object]
+# Follows an author's hints in a goal, and then a tactic if one is given.
+Guide = Callable[[Goal, Prover, Tactic | None], Proof | None]
+
+
+@dataclass(frozen=True)
+class Plan:
+    n: Expr
+    low: Expr  # The least value of n.
+    stride: int = 1  # The step reaches n from so many values before it.
+    delay: int = 0  # Further base cases.
+    partner: Expr | None = None  # An integer that may fall by one along with n.
+    aid: Aid | None = None
+    guide: Guide | None = None
+    patient: bool = False  # Whether to look for a later start.
+
+
+class _StartLater(Exception):
+    def __init__(self, delay: int) -> None:
+        self.delay = delay
+
+
+def induct(goal: Goal, prover: Prover, plan: Plan) -> Proof:
+    try:
+        return _induct(goal, prover, plan)
+    except _StartLater as later:
+        return _induct(goal, prover, replace(plan, delay=later.delay, patient=False))
+
+
+def _induct(goal: Goal, prover: Prover, plan: Plan) -> Proof:
+    n, script = plan.n, Script(goal, prover)
+    xs = [n, plan.partner] if plan.partner else [n]
+    script.do(integer.induct, xs, n - plan.low, note=("By induction on {}", n))
+    first = known(goal).simplify(plan.low + (plan.stride + plan.delay))
+    back = {n: n - plan.stride} | ({plan.partner: plan.partner - 1} if plan.partner else {})
+    conditions = [compare(first, "<=", n)]
+    for h in particular(goal):
+        before = substitute(h, back)
+        if before is not h and not seems(goal.given(*conditions).show(before)):
+            conditions.append(before)
+    return script.finish(partial(_by_cases, plan=plan, conditions=conditions, original=goal))
+
+
+def _by_cases(
+    goal: Goal, prover: Prover, plan: Plan, conditions: Sequence[Expr], original: Goal
+) -> Proof:
+    """The step is possible where all the conditions hold. Every other case is a base."""
+    if not conditions:
+        return _step(goal, prover, plan, original)
+    done = step(goal, logic.cases, negation(conditions[0]))
+    defined, base, rest = done.subgoals
+    onward = _by_cases(rest, prover, plan, conditions[1:], original)
+    kept = [h for h in base.hypotheses if h.op != "forall" or h in original.hypotheses]
+    script = Script(base, prover).do(logic.weaken, kept, note=("Base: {}", base.hypotheses[-1]))
+    return done.close(prover.need(defined), script.finish(_guided(plan, None)), onward)
+
+
+def _step(goal: Goal, prover: Prover, plan: Plan, original: Goal) -> Proof:
+    script, n, m = Script(goal, prover), plan.n, unused(goal, "m", "Z")
+    place = next(k for k, h in enumerate(goal.hypotheses) if h not in original.hypotheses)
+    rank = sum(h.op == "forall" for h in goal.hypotheses[:place])
+    top = m + plan.stride
+    script.do(logic.name, m, n - plan.stride, note=("Step from {} to {}", n, n + plan.stride))
+    rewrite(script, n, top)
+    rename(script, m, n)
+    m, top = n, n + plan.stride
+    hypothesis = [h for h in script.goal.hypotheses if h.op == "forall"][rank]
+    start = compare(known(goal).simplify(plan.low + plan.delay), "<=", m)
+    establish(script, [start])
+    if plan.partner is None:
+        earlier = [[m + j] for j in range(plan.stride)]
+    else:
+        earlier = [[m, plan.partner - 1], [m, plan.partner]]
+    before = script.goal.hypotheses
+    for k, terms in enumerate(earlier):
+        instance = suppositions.Instance(hypothesis, tuple(terms))
+        others = under([h for h in script.goal.hypotheses if h is not hypothesis])
+        if (
+            k == 0
+            or plan.partner is None
+            or plausible(Goal(tuple(particular(script.goal)), instance.guard))
+        ):
+            note = ("Assume {}", tidy(script.goal, instance.body))
+            script.do(logic.use, hypothesis, terms, by=others, note=note)
+    assumed = [h for h in script.goal.hypotheses if h not in before]
+    keep(script, [h for h in script.goal.hypotheses if h is not hypothesis])
+    without_redundant(
+        script, (*(h for h in original.hypotheses if n not in h.free), start, *assumed)
+    )
+
+    def onward(goal: Goal, prover: Prover) -> Proof:
+        script = Script(goal, prover)
+        if plan.aid:
+            plan.aid(script, top)
+        later = start if plan.patient else None
+        return script.finish(partial(conclude, assumed=assumed, start=later))
+
+    return script.finish(_guided(plan, onward))
+
+
+def _guided(plan: Plan, then: Tactic | None) -> Tactic | None:
+    guide = plan.guide
+    return (lambda goal, prover: guide(goal, prover, then)) if guide else then
+
+
+def conclude(
+    goal: Goal,
+    prover: Prover,
+    assumed: Sequence[Expr] = (),
+    start: Expr | None = None,
+    reach: int = 0,
+) -> Proof:
+    """Unfold what is opaque, and finish with plain variables in its place.
+
+    `assumed` are the induction hypotheses, and `start` is a bound that may be raised.
+    """
+    script = Script(goal, prover)
+    align(script)
+    goal = script.goal
+    found = suppositions.instances(goal, prover, reach)
+    spared = unrelated(goal) if assumed else []
+    if start is None and not seems(goal.given(*(instance.body for instance in found)), spared):
+        raise Stuck
+    suppositions.add(script, found)
+    tighten(script)
+    return eliminate(script, spared, assumed, start)
+
+
+def unrelated(goal: Goal) -> list[Expr]:
+    """The claim's explicit sums and products of which no hypothesis speaks."""
+    spoken = {known(goal).atomised(s) for s in aggregates(*particular(goal))}
+    explicit = [s for s in aggregates(goal.claim) if not involves(s, "apply")]
+    return [s for s in explicit if known(goal).atomised(s) not in spoken]
+
+
+def eliminate(
+    script: Script, spared: Sequence[Expr], given: Sequence[Expr] = (), start: Expr | None = None
+) -> Proof:
+    """Finish by what the hypotheses say of the opaque terms, or else by those that are given."""
+    if unknowns := generalise(script, spared):
+        given = [h for h in reversed(particular(script.goal)) if not h.free.isdisjoint(unknowns)]
+    return script.finish(partial(_finish, given=given, unknowns=unknowns, start=start))
+
+
+def _finish(
+    goal: Goal, prover: Prover, given: Sequence[Expr], unknowns: Sequence[Expr], start: Expr | None
+) -> Proof | None:
+    if goal.claim.op == "and":
+        done = step(goal, logic.both)
+        rest = under(goal.hypotheses, partial(_finish, given=given, unknowns=unknowns, start=start))
+        return done.close(*(prover.need(part, rest) for part in done.subgoals))
+    if proof := by_evidence(goal, prover):
+        return proof
+    if unknowns and not plausible(goal):
+        return _look_later(prover, [[goal]], start)
+    doubtful = []
+    for way in islice(cancellations(goal, prover, given, unknowns), MAX_WAYS):
+        prover.spend(1000)
+        if not all(map(plausible, way.goals)):
+            doubtful.append(way.goals)
+        elif proof := prover.attempt(partial(carry_out, plan=way), goal, 0.7):
+            return proof
+        elif unknowns:
+            break
+    if not unknowns:
+        _look_later(prover, doubtful, start)
+    return prover.attempt(lambda g, p: p.prove(g), goal, 1.0 if unknowns else 0.4)
+
+
+def _look_later(prover: Prover, ways: Sequence[Sequence[Goal]], start: Expr | None) -> None:
+    """Begin again if all the goals of some way seem true from a later start on."""
+    if start is None:
+        return
+    low, m = start.args
+
+    def works(way: Sequence[Goal], delay: int) -> bool:
+        prover.spend(1000)
+        return all(plausible(goal.given(compare(low + delay, "<=", m))) for goal in way)
+
+    ways = [way for way in ways if works(way, DELAYS[-1])]
+    for delay in DELAYS if ways else ():
+        if any(works(way, delay) for way in ways):
+            raise _StartLater(delay)
+
+
+def up_to(
+    script: Script,
+    m: Expr,
+    low: Expr,
+    high: Expr,
+    formula: Expr,
+    words: str,
+    aid: Aid | None = None,
+) -> Expr:
+    """Add a formula in the fresh variable m at `high`, by induction from `low`. Returns it."""
+    goal, result = script.goal, substitute(formula, {m: high})
+    general = forall([m], conjunction([compare(low, "<=", m), compare(m, "<=", high)]), formula)
+    kept = [h for h in goal.hypotheses if h.op == "forall" or not involves(h, "sum", "prod")]
+
+    def prove(inner: Goal, prover: Prover) -> Proof:
+        opened = Script(inner, prover).do(logic.intro, [m])
+        return opened.finish(partial(induct, plan=Plan(m, low, aid=aid)))
+
+    lemma(script, general, under(kept, prove), (words, tidy(goal, result)))
+    script.do(logic.use, general, [high], by=under(goal.hypotheses))
+    keep(script, [h for h in script.goal.hypotheses if h is not general])
+    return result

@@ -1,0 +1,146 @@
+"""Sums, products and values of unknown functions, and how they give way to plain variables."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Container, Iterable
+from functools import lru_cache
+
+from verify.kernel import logic
+from verify.kernel.goal import Goal
+from verify.kernel.proof import Note, Proof, step
+from verify.language.expr import RELATIONS, Expr, Kind, fresh, order, substitute, walk
+from verify.language.logic import compare, negation
+from verify.search.prover import Prover, Script, Tactic
+from verify.search.sample import plausible
+from verify.search.steps import by_evidence, establish, keep, known
+
+OPAQUE = ("sum", "prod", "apply")
+
+
+def particular(goal: Goal) -> list[Expr]:
+    """The hypotheses that are not universal."""
+    return [h for h in goal.hypotheses if h.op != "forall"]
+
+
+def subterms(ops: Iterable[str], *exprs: Expr) -> list[Expr]:
+    """Those with one of these operations that stand under no binder, innermost first."""
+    return [e for e in walk(*exprs) if e.op in ops]
+
+
+def opaque_terms(goal: Goal) -> list[Expr]:
+    return subterms(OPAQUE, goal.claim, *particular(goal))
+
+
+@lru_cache(maxsize=4096)
+def involves(e: Expr, *ops: str) -> bool:
+    """Whether one of these operations occurs anywhere, also under a binder."""
+    return any(part.op in ops for part in walk(e, closed=()))
+
+
+def has_integers(goal: Goal) -> bool:
+    return any(x.kind == "Z" for x in goal.claim.free) and goal.claim.op in RELATIONS
+
+
+def has_aggregates(goal: Goal) -> bool:
+    return any(term.op != "apply" for term in opaque_terms(goal))
+
+
+def has_unknowns(goal: Goal) -> bool:
+    return any(involves(e, "apply") for e in (goal.claim, *goal.hypotheses))
+
+
+def unused(goal: Goal, letter: str, kind: Kind, *others: Expr) -> Expr:
+    return fresh(letter, kind, goal.claim, *goal.hypotheses, *others)
+
+
+def tidy(goal: Goal, e: Expr) -> Expr:
+    """For the reader: with indices and limits worked out."""
+    return substitute(e, {term: known(goal).atomised(term) for term in subterms(OPAQUE, e)})
+
+
+def rewrite(script: Script, old: Expr, new: Expr, note: Note = ()) -> None:
+    """Replace a term by one that is evidently equal, and drop the equations that this spends."""
+    if old is not new:
+        before = script.goal.hypotheses
+        script.do(logic.replace, old, new, by=by_evidence, note=note)
+        nothing = known(Goal((), old))
+        spent = [h for h in script.goal.hypotheses if h not in before and h.op == "=="]
+        spent = [h for h in spent if nothing.holds(h)]
+        keep(script, [h for h in script.goal.hypotheses if h not in spent])
+
+
+def abbreviate(script: Script, term: Expr, x: Expr, note: Note = ()) -> None:
+    """Let a fresh variable stand for a term, of which only the hypotheses are then remembered."""
+    script.do(logic.name, x, term, note=note)
+    rewrite(script, term, x)
+
+
+def lemma(script: Script, formula: Expr, by: Tactic, note: Note = ()) -> None:
+    """Add an intermediate claim that only the given tactic is to prove."""
+    proof = script.prover.need(script.goal.show(formula), by)
+    script.do(logic.have, formula, by=lambda g, _: proof if g == proof.goal else None, note=note)
+
+
+def apart_from(goal: Goal, prover: Prover, formula: Expr, by: Tactic) -> Proof:
+    """By the tactic where a formula holds. The exceptions go to the whole strategy."""
+    if known(goal).holds(formula):
+        return prover.need(goal, by)
+    done = step(goal, logic.cases, negation(formula))
+    defined, exceptions, main = done.subgoals
+    proof = prover.need(main, by)
+    note = ("Take first the case {}, and then the rest", negation(formula))
+    return done.close(prover.need(defined), prover.need(exceptions), proof, note=note)
+
+
+def _stand_ins(goal: Goal, spared: Container[Expr] = ()) -> dict[Expr, Expr]:
+    """A variable for each opaque term, outermost first. Equal terms share theirs."""
+    facts, names = known(goal), dict[Expr, Expr]()
+    terms = sorted(opaque_terms(goal), key=order, reverse=True)
+    terms = [term for term in terms if term not in spared]
+    for term in terms:
+        if (normal := facts.atomised(term)) not in names:
+            letter = {"sum": "S", "prod": "P"}.get(term.op, term.name)
+            kind = term.kind if term.op == "apply" or term.kind == "C" else "R"
+            names[normal] = unused(goal, letter, kind, *names.values())
+    return {term: names[facts.atomised(term)] for term in terms}
+
+
+def _ranges(goal: Goal, term: Expr) -> list[Expr]:
+    """The sign of a sum or product, and its side of 1, as far as they are evident."""
+    if term.op == "apply" or term.kind == "C":
+        return []
+    groups = (
+        [compare(term, relation, 0) for relation in (">", ">=")],
+        [compare(term, relation, 0) for relation in ("<", "<=")],
+        [compare(term, relation, 1) for relation in ("<=", ">=") if term.op == "prod"],
+    )
+    bare = known(Goal(tuple(h for h in particular(goal) if not involves(h, *OPAQUE)), term))
+    return [f for group in groups for f in list(filter(bare.holds_at_sight, group))[:1]]
+
+
+def abstraction(goal: Goal, spared: Container[Expr] = ()) -> Goal:
+    """The goal that `generalise` leads to, without the proof."""
+    names = _stand_ins(goal, spared)
+    formulas = [*particular(goal), *(f for term in names for f in _ranges(goal, term))]
+    kept = tuple(substitute(formula, names) for formula in formulas)
+    return Goal(kept, substitute(goal.claim, names))
+
+
+def seems(goal: Goal, spared: Container[Expr] = ()) -> bool:
+    """Whether the claim seems to follow from the particular hypotheses, for any opaque terms."""
+    return plausible(abstraction(goal, spared))
+
+
+def generalise(script: Script, spared: Collection[Expr] = ()) -> list[Expr]:
+    """Put variables, which are returned, for opaque terms. Suppositions go with the last call."""
+    if not any(involves(term, "apply") for term in spared):
+        keep(script, particular(script.goal))
+    made: list[Expr] = []
+    while names := _stand_ins(script.goal, spared):
+        term, x = next(iter(names.items()))
+        for other in [other for other in names if names[other] is x]:
+            rewrite(script, other, term)
+        establish(script, _ranges(script.goal, term))
+        abbreviate(script, term, x, ("Write {} for {}", x, known(script.goal).simplify(term)))
+        made.append(x)
+    return made
