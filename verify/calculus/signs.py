@@ -14,6 +14,7 @@ from verify.calculus.enclosure import enclose
 from verify.calculus.facts import fact
 from verify.calculus.hull import Hull
 from verify.calculus.normal import Algebra, Terms
+from verify.calculus.proxies import proxies
 from verify.calculus.ring import TooLarge, combination
 from verify.calculus.sign import ALLOWED, ANY, NEGATIVE, NON_ZERO, NULL, POSITIVE, within
 from verify.language.expr import ONE, RELATIONS, ZERO, Expr, node, num, product, rebuild, walk
@@ -196,21 +197,14 @@ class Context(Algebra):
             size = node("abs", f)
             apart = self._zeros(size) & self._by_facts({size: fmpq(1)}) == POSITIVE
             return signs & NON_ZERO if apart else signs
-        for proxy in self._proxies(f):
-            signs &= self.signs(proxy) if proxy.kind != "C" else sign.modulus(self._zeros(proxy))
+        for proxy in proxies(self, f):
+            signs &= self.signs(proxy)
+        if f.op == "abs" and f.args[0].kind == "C":
+            signs &= sign.modulus(self._zeros(f.args[0]))
         return signs & self._by_facts(self.polynomials[f])
 
     def _zeros(self, z: Expr) -> int:
         return self.surface(z) & self.facts.get(z, (None, ANY))[1]
-
-    def _proxies(self, f: Expr) -> Iterator[Expr]:
-        """Terms with the same sign as an atom."""
-        if f.op == "abs" and f.args[0].kind == "C":
-            yield f.args[0]
-        elif f.op in ("abs", "sqrt"):
-            yield f.args[0] ** 2
-        elif f.op in FUNCTIONS and f.args[-1].kind != "C" and (text := FUNCTIONS[f.op].sign):
-            yield fact(f, text)
 
     def _by_facts(self, terms: Terms) -> int:
         """Signs of a polynomial that is a multiple of one fact, plus a rest with evident signs."""
@@ -262,6 +256,8 @@ class Context(Algebra):
         if len(unknown) == 1 and unknown[0][1] == 1:
             f = unknown[0][0]
             yield f, self.polynomials[f], signs & self._of_factor(f)
+            for proxy in proxies(self, f):
+                yield from self._facts_from(proxy, signs)
         elif not unknown:
             yield ONE, {ONE: fmpq(1)}, signs & POSITIVE
         elif self._is_polynomial(whole := product(f**k for f, k in unknown)):

@@ -22,6 +22,5 @@ def algebra(goal: Goal, multiplier: Expr, claim: Expr) -> list[Goal]:
     require_kind(multiplier, *claim.args, kinds="ZR" if ordered else "ZRC")
     known, old = context(goal.hypotheses), margin(goal.claim)
     require(known.is_zero(multiplier * old - margin(claim)), "the two sides are not identical")
-    new_terms = needs(goal, multiplier, claim, defined_too=[known.atomised(old)])
     sign = compare(multiplier, ">" if ordered else "!=", 0)
-    return [goal.show(new_terms), goal.show(sign), goal.show(claim)]
+    return [goal.show(needs(goal, multiplier, claim)), goal.show(sign), goal.show(claim)]

@@ -128,7 +128,7 @@ def _replay(
         require(isinstance(prose := entry["prose"], str), "its text is malformed")
         if verdict == "assumed":
             return Established(name, verdict, prose, (name,))
-        finding = _check(entry, used, bundle(entry["audit"]))
+        finding = run_checker(entry, used, bundle(entry["audit"]))
         return Established(name, finding.verdict, prose, given, finding)
     statement = read_statement(entry["statement"], tuple(entry["context"]))
     if verdict == "assumed":
@@ -149,7 +149,7 @@ def _replay(
     return Established(name, counterexample.verdict, statement, (), counterexample)
 
 
-def _check(entry: Entry, used: Sequence[Established], bundle: Bundle) -> Finding:
+def run_checker(entry: Entry, used: Sequence[Established], bundle: Bundle) -> Finding:
     """Run a bundled checker, once the rows that it relies on stand as the audit states them."""
     require(entry["id"] in bundle.checkers, "there is no such checker")
     checker = bundle.checkers[entry["id"]]

@@ -8,8 +8,8 @@ from verify.calculus.domain import GUARDED, defined_with, implied
 from verify.calculus.signs import context
 from verify.kernel.goal import Goal
 from verify.kernel.proof import require
-from verify.language.expr import FALSE, Expr, substitute, variables, walk
-from verify.language.logic import compare, conjunction, conjuncts, negation
+from verify.language.expr import FALSE, RELATIONS, TRUE, Expr, substitute, variables, walk
+from verify.language.logic import compare, conjunction, conjuncts, margin, negation
 
 
 def evident(goal: Goal) -> list[Goal]:
@@ -106,9 +106,16 @@ def replace(goal: Goal, old: Expr, new: Expr) -> list[Goal]:
     return [goal.show(needs(goal, old, new)), goal.show(compare(old, "==", new)), changed]
 
 
-def needs(goal: Goal, *exprs: Expr, defined_too: Sequence[Expr] = ()) -> Expr:
+def needs(goal: Goal, *exprs: Expr) -> Expr:
     """What the expressions need to be defined, beyond what the goal's own terms have."""
-    own = [goal.claim, *goal.hypotheses, *defined_too]
+    own = [goal.claim, *goal.hypotheses]
+    wanted = _beyond(own, exprs)
+    if wanted is TRUE or goal.claim.op not in RELATIONS:
+        return wanted
+    return _beyond([*own, context(goal.hypotheses).atomised(margin(goal.claim))], exprs)
+
+
+def _beyond(own: Sequence[Expr], exprs: Sequence[Expr]) -> Expr:
     known = set(walk(*own, closed=GUARDED))
     wanted = conjuncts(*(defined_with(e, {}, known) for e in exprs))
     granted = set(implied(*own)) if wanted else ()

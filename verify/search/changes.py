@@ -31,6 +31,7 @@ from verify.language.expr import (
 )
 from verify.language.logic import compare, margin
 from verify.search import sample
+from verify.search.instances import FIELD
 from verify.search.isolate import roots
 from verify.search.polynomials import Atoms, ranges
 from verify.search.prover import Prover, Script
@@ -208,7 +209,8 @@ def by_generalising(goal: Goal, prover: Prover) -> Proof | None:
                 e.op not in ("+", "-", "*", "neg", "/", "var") and not _polynomial(e)
                 for e in walk(u)
             )
-            if gone and (len(gone) > 1 or awkward):
+            whole = gone == u.free or u.op not in FIELD
+            if gone and whole and (len(gone) > 1 or awkward):
                 options.append((-len(gone), -u.size, u))
     for _, _, u in sorted(options, key=lambda option: option[:2])[:4]:
         if proof := prover.attempt(partial(generalise, u=u), goal, 0.9):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from verify.calculus import sign
+from verify.calculus.proxies import proxies
 from verify.calculus.ring import as_power
 from verify.calculus.sign import ALLOWED, NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL, POSITIVE, within
 from verify.calculus.signs import Context
@@ -79,6 +80,13 @@ def _signed(facts: Context, f: Expr, side: int, may_vanish: bool) -> Expr:
 
 def threshold(facts: Context, f: Expr, signs: int = NON_NEGATIVE) -> Expr:
     """A formula for the sign of a factor: a bound on a variable, if it can be solved for one."""
+    for proxy in proxies(facts, f):
+        powers = facts.factors(proxy).powers
+        unsigned = [g for g, k in powers if facts.signs(g) not in (NEGATIVE, POSITIVE)]
+        if len(unsigned) == 1 and (unsigned[0], 1) in powers and unsigned[0].size <= f.size:
+            ratio = facts.signs(proxy / unsigned[0])
+            if ratio in (NEGATIVE, POSITIVE):
+                return threshold(facts, unsigned[0], sign.times(signs, ratio))
     for x in reversed(variables(f)):
         if bound := solve(facts, facts.polynomials[f], signs, x):
             return bound.formula
@@ -129,7 +137,8 @@ def by_kinks(goal: Goal, prover: Prover) -> Proof | None:
     """Split at the innermost kink, of the claim or else of a hypothesis."""
     facts = known(goal)
     atoms = [h for h in goal.hypotheses if h.op != "forall"]
-    for kink in [*kinks(goal.claim), *kinks(facts.atomised(margin(goal.claim))), *kinks(*atoms)]:
+    own = sorted(kinks(goal.claim), key=lambda kink: kink.size)
+    for kink in [*own, *kinks(facts.atomised(margin(goal.claim))), *kinks(*atoms)]:
         if _resolved(facts, kink) is not None:
             continue
         if kink.op == "if":

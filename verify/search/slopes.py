@@ -10,7 +10,7 @@ from verify.calculus.derivative import derivative
 from verify.calculus.domain import defined, implied
 from verify.calculus.ring import as_power, combination
 from verify.calculus.sign import NEGATIVE, NON_ZERO, NULL, POSITIVE
-from verify.calculus.signs import context
+from verify.calculus.signs import Context, context
 from verify.errors import Rejected
 from verify.kernel import logic
 from verify.kernel.algebra import algebra
@@ -73,50 +73,55 @@ def by_slopes(goal: Goal, prover: Prover) -> Proof | None:
     return None
 
 
-def transcendental(e: Expr, x: Expr) -> list[Expr]:
-    """The atoms of a normal term that are not algebraic in x."""
-    field = ("+", "-", "*", "/", "neg", "var", "sqrt")
-    return [a for a in walk(e) if x in a.free and a.op not in field and not as_power(a)]
+def unrelated(facts: Context, x: Expr, *terms: Expr) -> int:
+    """How many algebraically independent atoms in the terms depend on x; x itself is one."""
+    found, stack = set(), [facts.atomised(term) for term in terms]
+    seen_before = set()
+    while stack:
+        if (e := stack.pop()) not in seen_before and x in e.free:
+            seen_before.add(e)
+            if e.op in ("+", "-", "*", "/", "neg") or as_power(e):
+                stack += e.args
+            else:
+                found.add(node("cos", *e.args) if e.op == "sin" else e)
+    return len(found)
 
 
 def _plans(goal: Goal, prover: Prover) -> Iterator[Plan]:
     facts, difference = known(goal), margin(goal.claim)
-    atoms = Atoms(goal)
-    fraction = atoms.fraction(difference)
     for x in variables(difference):
         if x.kind != "R":
             continue
-        scales = [ONE]
-        if fraction:  # Dividing by the coefficient of an awkward atom leaves it alone.
-            top, below = fraction[0], atoms.ring.expr(fraction[1])
-            for k in atoms.present(top):
-                g = atoms.generators[k]
-                if x in g.free and g.op != "var":
-                    parts = atoms.coefficients(top, k)
-                    ends = [parts[-1], parts[0]][: 1 + (g.op in ("exp", "^"))]
-                    scales += [atoms.ring.expr(c) / below for c in ends if not c.is_zero()]
-                    if g.op in ("exp", "^"):
-                        scales.append(g ** (len(parts) - 1) * scales[-len(ends)])
-        tried = set()
-        for scale in dict.fromkeys(scales):
-            scale = _varying_part(goal, scale, x)
-            if scale is None or scale in tried:
-                continue
-            tried.add(scale)
+        before = unrelated(facts, x, difference)
+        scales = (_varying_part(goal, scale, x) for scale in _scales(goal, x, before))
+        for scale in filter(None, dict.fromkeys(scales)):
             f = difference / scale
-            prover.spend(300 + 60 * min(f.size, 3000))
+            prover.spend(200 + 30 * min(f.size, 3000))
             try:
-                slope = slope_of(goal, f, x)
-                powers = facts.factors(slope).powers
+                powers = facts.factors(slope_of(goal, f, x)).powers
             except Rejected:
                 continue
-            open_factors = [g for g, k in powers if k % 2 and facts.signs(g) & NON_ZERO == NON_ZERO]
-            awkward = {a for g in open_factors for a in transcendental(facts.atomised(g), x)}
-            before = len(transcendental(facts.atomised(facts.simplify(difference)), x))
-            size = sum(g.size for g in open_factors)
-            if len(awkward) <= before + 1 and size < 40 * difference.size:
-                left = len(set().union(*(g.free for g in open_factors)))
-                yield Plan((len(awkward) > 0, min(len(awkward), 3), left, size), x, f, scale)
+            unsigned = [g for g, k in powers if k % 2 and facts.signs(g) & NON_ZERO == NON_ZERO]
+            after, size = unrelated(facts, x, *unsigned), sum(g.size for g in unsigned)
+            if after <= before + 1 and size < 40 * difference.size:
+                rest = sum(unrelated(facts, y, *unsigned) for y in variables(*unsigned))
+                yield Plan((max(after, 1), rest, size), x, f, scale)
+
+
+def _scales(goal: Goal, x: Expr, awkward: int) -> Iterator[Expr]:
+    """Dividing by an atom's coefficient leaves the atom alone, for the derivative to remove."""
+    yield ONE
+    atoms = Atoms(goal)
+    if awkward <= 1 or (fraction := atoms.fraction(margin(goal.claim))) is None:
+        return
+    top, below = fraction[0], atoms.ring.expr(fraction[1])
+    for k in atoms.present(top):
+        if x in (g := atoms.generators[k]).free:
+            rest, *_, lead = atoms.coefficients(top, k)
+            yield atoms.ring.expr(lead) / below
+            if g.op in ("exp", "^", "var") and not rest.is_zero():
+                yield atoms.ring.expr(rest) / below
+                yield atoms.ring.expr(lead) * g ** int(top.degrees()[k]) / below
 
 
 def _varying_part(goal: Goal, scale: Expr, x: Expr) -> Expr | None:
