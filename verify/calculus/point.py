@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from flint import acb, arb, ctx, fmpq, fmpz
 
@@ -39,6 +39,8 @@ from verify.language.logic import links
 from verify.language.statement import Recursion
 
 T = TypeVar("T")
+# An unknown function: its parameters, and a term in these and the statement's variables.
+Model: TypeAlias = tuple[tuple[Expr, ...], Expr]
 
 PRECISIONS = (128, 1536, 8192)
 MAX_TERMS = 300_000  # Of all sums, products and recursions in one evaluation.
@@ -62,13 +64,6 @@ class Undefined(Exception):
 
     def __init__(self, part: Expr) -> None:
         self.part = part
-
-
-class Model(NamedTuple):
-    """An unknown function, as a term in its parameters and the statement's variables."""
-
-    parameters: tuple[Expr, ...]
-    body: Expr
 
 
 def decide(question: Callable[[], T], precisions: Sequence[int] = PRECISIONS) -> T:
@@ -324,8 +319,9 @@ class Point:
                 return self._root._term_of(recursion, int(n) - recursion.start)
         if (model := self._setting.models.get(e.name)) is None:
             raise OutOfReach
-        bound = {x: (arg, self) for x, arg in zip(model.parameters, e.args, strict=True)}
-        return model.body, self._root.within(bound)
+        parameters, body = model
+        bound = {x: (arg, self) for x, arg in zip(parameters, e.args, strict=True)}
+        return body, self._root.within(bound)
 
     def _term_of(self, recursion: Recursion, place: int) -> tuple[Expr, Point]:
         """Terms are found in turn. One that fails matters only if it is asked for."""

@@ -25,7 +25,7 @@ class Segment(NamedTuple):
 
 
 def fault_on(statement: Statement, others: Mapping[Expr, Expr], segment: Segment) -> Expr:
-    """A link that is false, or a term that is undefined, at some point of the domain on the segment.
+    """A link that is false, or a term that is undefined, at a point of the domain on a segment.
 
     The two sides of an equation, or of a `!=`, change order along the segment and so meet on it.
     All else is decided on the whole segment. Raises `Unknown` if that is not shown.

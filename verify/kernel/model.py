@@ -38,7 +38,7 @@ def unknown_calls(statement: Statement) -> list[Expr]:
 
 def instantiate(e: Expr, models: Mapping[str, Model]) -> Expr:
     """The expression with the models in the place of the unknown functions."""
-    outer = {x for m in models.values() for x in m.body.free.difference(m.parameters)}
+    outer = {x for xs, body in models.values() for x in body.free.difference(xs)}
     done: dict[Expr, Expr] = {}
     for part in walk(e, closed=()):
         args = [done[arg] for arg in part.args]
@@ -77,7 +77,7 @@ def admissible(
         )
     starts = {r.sequence.name: r.start for r in statement.recursions}
     fixed = {
-        name: Model(xs, substitute(body, {x: t for x, t in point.items() if x not in xs}))
+        name: (xs, substitute(body, {x: t for x, t in point.items() if x not in xs}))
         for name, (xs, body) in models.items()
     }
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from flint import acb, arb, fmpq
@@ -198,7 +199,7 @@ def real_parts(sides: Sequence[Expr]) -> list[Expr]:
 
 def distinguished(values: Sequence[fmpq | arb], digits: int = 17) -> list[Enclosure]:
     """Enclosures with enough digits, up to a few hundred, to show where neighbours differ."""
-    for a, b in zip(values, values[1:], strict=False):
+    for a, b in pairwise(values):
         if (gap := a - b) != 0:
             shared = float((abs(acb(a)) / abs(acb(gap)) + 1).log()) / 2.3
             digits = max(digits, int(shared) + 4) if shared < 400 else digits
@@ -232,7 +233,7 @@ def read(statement: Statement, data: Mapping[str, Any]) -> Evidence:
     for name, (declared, body) in data.get("models", {}).items():
         require(all(kind in ("Z", "R", "C") for _, kind in declared), "a model is malformed")
         parameters = {x: var(x, kind) for x, kind in declared}
-        models[name] = Model(tuple(parameters.values()), read_term(body, names | parameters))
+        models[name] = (tuple(parameters.values()), read_term(body, names | parameters))
     _require_point(statement.variables, point)
     goals: Sequence[Goal] = admissible(statement, models, point)
     return Evidence(point, models, transcript.read(goals, data["proofs"]) if goals else ())

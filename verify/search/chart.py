@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
@@ -39,7 +40,8 @@ class Chart(Region):
                 continue
             a, b = self.parts[z] = var(f"{z.name}'"), var(f"{z.name}''")
             coordinates += [a, b]
-            if any(node("abs", z) in h.args for h in hypotheses):
+            sides = {side for h in hypotheses for side in h.args}
+            if node("abs", z) in sides and node("Re", z) not in sides:
                 self.polar.add(z)
                 self.images |= {z: a * node("exp", I * PI * b), node("abs", z): a}
                 ranges += [compare(0, "<=", a), compare(-1, "<=", b), compare(b, "<=", 1)]
@@ -110,6 +112,17 @@ class Chart(Region):
     def locate(self, points: Sequence[Mapping[Expr, fmpq]]) -> Array:
         """Columns for points that may lack some coordinates."""
         return np.array([[rounded(p.get(x, fmpq(0))) for p in points] for x in self.free])
+
+
+def restricted(statement: Statement, point: Mapping[Expr, Expr]) -> Statement:
+    """The statement with some of its variables fixed."""
+    equations = []
+    for x, value in point.items():
+        parts = (
+            [(node(f, x), node(f, value)) for f in ("Re", "Im")] if x.kind == "C" else [(x, value)]
+        )
+        equations += [compare(a, "==", b) for a, b in parts]
+    return replace(statement, conditions=(*equations, *statement.conditions))
 
 
 def _cartesian(re: Expr, im: Expr) -> Expr:

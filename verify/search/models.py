@@ -91,7 +91,7 @@ def _guesses(statement: Statement, call: Expr) -> Iterator[Model]:
         *(x**2 for x in parameters),
     ):
         if fits(body, call.kind):
-            yield Model(parameters, body)
+            yield parameters, body
 
 
 def _solutions(atom: Expr, call: Expr, statement: Statement) -> Iterator[Model]:
@@ -108,4 +108,4 @@ def _solutions(atom: Expr, call: Expr, statement: Statement) -> Iterator[Model]:
         found.append(node("if", even, *found))
     for body in found:
         if fits(body, call.kind) and body.free <= {*call.args, *statement.variables}:
-            yield Model(call.args, body)
+            yield call.args, body

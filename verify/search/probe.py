@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -15,7 +16,7 @@ from verify.language.expr import Expr, num, walk
 from verify.search.chart import Chart, Place
 from verify.search.estimate import rounded
 from verify.search.identify import rational, shortened
-from verify.search.prover import Prover
+from verify.search.prover import OutOfTime, Prover
 
 FAULTS = ("refuted", "undefined")
 _DIGITS = (1, 2, 3, 4, 6, 9, 13, 20, 45)
@@ -57,8 +58,8 @@ class Probe:
 
     def spend(self, work: int) -> None:
         self.work += work
-        if self.prover:
-            self.prover.spend(0)  # Only the clock can end this.
+        if self.prover and time.monotonic() > self.prover.deadline:
+            raise OutOfTime
 
     def verdict(
         self,

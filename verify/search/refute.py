@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
+from itertools import chain, islice
 
 import numpy as np
+from flint import fmpq
 
 from verify.calculus.domain import defined_with
+from verify.calculus.point import PRECISIONS
 from verify.calculus.signs import context
 from verify.errors import Rejected
 from verify.kernel.crossing import Segment
@@ -17,7 +20,7 @@ from verify.language.expr import ONE, TRUE, ZERO, Expr, num, substitute
 from verify.language.logic import conjunction, conjuncts, disjunction, negation, plain
 from verify.language.statement import Statement
 from verify.search import models as modelling
-from verify.search.chart import Chart, Place
+from verify.search.chart import Chart, Place, restricted
 from verify.search.estimate import quietly
 from verify.search.hunt import Hunt, plainest
 from verify.search.identify import shortened
@@ -42,24 +45,41 @@ def refute(
     if unknown_calls(statement):
         choices = [*models, *modelling.guesses(statement, 2 + 6 * effort)]
     for rank, chosen in enumerate(choices):
-        with suppress(Rejected):  # The model is not admissible.
-            for point in offered if effort < 2 else ():
-                with suppress(Rejected):
-                    return Counterexample(
-                        statement, modelling.evidence(statement, point, chosen, prover)
-                    )
-            guessed = bool(chosen) and rank >= len(models)
-            particular = modelling.modelled(statement, chosen)
-            for found in _search(particular, min(effort, 1) if guessed else effort, prover):
-                if not found.segment:
-                    found = modelling.evidence(statement, found.point, chosen, prover)
-                return Counterexample(statement, found)
+        particular = modelling.modelled(statement, chosen)
+        guessed = bool(chosen) and rank >= len(models)
+        points = (
+            e
+            for point in offered
+            if effort < 2
+            for e in _completed(particular, point, effort, prover)
+        )
+        found = chain(points, _search(particular, min(effort, 1) if guessed else effort, prover))
+        if counterexample := _checked(statement, islice(found, len(offered) + 3), chosen, prover):
+            return counterexample
     return None
+
+
+def _checked(
+    statement: Statement, guesses: Iterable[Evidence], models: Models, prover: Prover
+) -> Counterexample | None:
+    for guess in guesses:
+        with suppress(Rejected):
+            full = modelling.evidence(statement, guess.point, models, prover) if models else guess
+            return Counterexample(statement, full)
+    return None
+
+
+def _completed(
+    statement: Statement, point: Coordinates, effort: int, prover: Prover
+) -> Iterator[Evidence]:
+    """An offered point, with values sought for any variables that it lacks."""
+    if len(point) == len(statement.variables):
+        return iter([Evidence(point)])
+    return islice(_search(restricted(statement, point), effort, prover), 1)
 
 
 def _search(statement: Statement, effort: int, prover: Prover) -> Iterator[Evidence]:
     probe = Probe(Chart(statement), prover)
-    yield from _suspects(probe, prover, effort)
     for own, formula in _targets(probe, effort):
         hunt = Hunt(own, formula, effort)
         for place in hunt:
@@ -68,11 +88,12 @@ def _search(statement: Statement, effort: int, prover: Prover) -> Iterator[Evide
             if atom.op == "!=":
                 yield from _crossings(own.chart, place)
     if effort:
+        yield from _suspects(probe, prover.suspects, effort)
         yield from _on_equations(probe, effort)
 
 
 def _targets(probe: Probe, effort: int) -> Iterator[tuple[Probe, Expr]]:
-    """Formulas whose failure is a fault: the relation, and what it and each guard need to be defined."""
+    """Formulas whose failure is a fault: the relation, and the conditions of definedness."""
     statement = probe.chart.statement
     starts = {r.sequence.name: r.start for r in statement.recursions}
     if not effort:
@@ -96,27 +117,39 @@ def _targets(probe: Probe, effort: int) -> Iterator[tuple[Probe, Expr]]:
                 yield own, conjunction(doubts)
 
 
-def _suspects(probe: Probe, prover: Prover, effort: int) -> Iterator[Evidence]:
-    """Points at which a proof search came to grief. It may not have named every variable."""
+@quietly
+def at_suspects(
+    statement: Statement, suspects: Sequence[Mapping[Expr, fmpq]], prover: Prover
+) -> Counterexample | None:
+    """Try the points at which a proof search came to grief."""
+    if unknown_calls(statement):
+        return None
+    return _checked(statement, _suspects(Probe(Chart(statement), prover), suspects, 0), {}, prover)
+
+
+def _suspects(
+    probe: Probe, suspects: Sequence[Mapping[Expr, fmpq]], effort: int
+) -> Iterator[Evidence]:
+    """The latest suspects, which may not name every variable; with effort, polished too."""
     chart = probe.chart
-    suspects = [point for point in prover.suspects[::-1] if point.keys() & chart.free][:8]
-    prover.suspects.clear()
+    suspects = [point for point in reversed(suspects) if point.keys() & chart.free][:6]
     if not suspects:
         return
     batch = chart.place(chart.locate(suspects))
     for row, point in enumerate(suspects):
         near = chart.exact(batch, row)
         for place in (near, near | {x: num(value) for x, value in point.items() if x in near}):
-            if probe.verdict(place) in FAULTS:
+            if probe.verdict(place, 2000, PRECISIONS[:2]) in FAULTS:
                 yield Evidence(chart.point(probe.simplest(place)))
-    hunt = Hunt(probe, plain(chart.statement.relation), effort)
-    for part in conjuncts(hunt.formula) if effort else ():
-        for place in hunt.around(batch, part):
-            yield Evidence(chart.point(probe.simplest(place)))
+    if effort:
+        hunt = Hunt(probe, plain(chart.statement.relation), effort)
+        for part in conjuncts(hunt.formula):
+            for place in hunt.around(batch, part):
+                yield Evidence(chart.point(probe.simplest(place)))
 
 
 def _crossings(chart: Chart, place: Place) -> Iterator[Evidence]:
-    """Short segments through a place, along each real variable, on which the kernel finds a fault."""
+    """Short segments through a place on which the kernel finds a fault."""
     point = chart.point(place)
     for x in chart.free:
         centre = place[x].exact

@@ -10,12 +10,19 @@ from typing import Any
 from flint import ctx
 
 from verify.calculus.signs import PRECISION
+from verify.errors import ClaimError
 from verify.kernel.goal import Goal
+from verify.kernel.proof import Proof
 from verify.kernel.theorem import Theorem, lemma, obligations
-from verify.language.expr import Expr
+from verify.kernel.witness import Coordinates, Counterexample
+from verify.language.expr import FALSE, Expr
+from verify.language.logic import conjuncts
+from verify.language.printer import show
 from verify.language.statement import Statement
 from verify.search.guidance import follow
-from verify.search.prover import OutOfTime, Prover
+from verify.search.models import Models
+from verify.search.prover import OutOfTime, Prover, Tactic
+from verify.search.refute import at_suspects, domain_point, refute
 from verify.search.strategy import attack
 
 ROUNDS = (60_000, 500_000, 2_500_000, 8_000_000)  # The work allowed to a proof in each round.
@@ -24,11 +31,60 @@ ROUNDS = (60_000, 500_000, 2_500_000, 8_000_000)  # The work allowed to a proof 
 @dataclass(frozen=True)
 class Outcome:
     theorem: Theorem | None = None
-    counterexample: Any = None
+    counterexample: Counterexample | None = None
     open: Sequence[Goal] = ()
     settled: Sequence[Goal] = ()
     timed_out: bool = False
-    point: Mapping[str, str] | None = None
+    point: Mapping[str, str] | None = None  # It meets the bounds and conditions.
+
+
+class _Refuted(Exception):
+    def __init__(self, counterexample: Counterexample) -> None:
+        self.counterexample = counterexample
+
+
+class _Search(Prover):
+    """A prover that stops as soon as a tactic has come upon a counterexample."""
+
+    def __init__(self, statement: Statement, seconds: float, lemmas: Sequence[Expr]) -> None:
+        super().__init__(attack, seconds, lemmas)
+        self.statement = statement
+        self._examined = 0
+
+    def attempt(
+        self, tactic: Tactic, goal: Goal, share: float = 1.0, most: float = float("inf")
+    ) -> Proof | None:
+        proof = super().attempt(tactic, goal, share, most)
+        if new := self.suspects[self._examined :]:
+            self._examined = len(self.suspects)
+            if counterexample := at_suspects(self.statement, new, self):
+                raise _Refuted(counterexample)
+        return proof
+
+    def round(self, goals: Sequence[Goal], work: int, hints: Sequence[Any]) -> None:
+        for goal in goals:
+            self.left = work
+            guided = hints and goal is goals[-1] and goal not in self.proved
+            if guided and (proof := self.attempt(partial(follow, hints=hints), goal)):
+                self.proved[goal] = proof
+            self.left = work
+            self.within(goal, 1.0)
+
+    def refuse_if_empty(self, goals: Sequence[Goal], work: int) -> None:
+        """Conditions that are defined and hold nowhere are nearly always a slip."""
+        self.left = work
+        if all(g in self.proved for g in goals[:-1]) and self.within(goals[-1].show(FALSE), 0.3):
+            raise ClaimError("the domain is empty: no point meets all its bounds and conditions")
+
+    def unfinished(self, goals: Sequence[Goal], timed_out: bool) -> Outcome:
+        """Which links and conditions of definedness are proved, and which are not."""
+        parts = [(goal, goal.show(part)) for goal in goals for part in conjuncts(goal.claim)]
+        done = {part for goal, part in parts if goal in self.proved or part in self.proved}
+        return Outcome(
+            open=[part for _, part in parts if part not in done],
+            settled=[part for _, part in parts if part in done],
+            timed_out=timed_out,
+        )
 
 
 def settle(
@@ -36,23 +92,33 @@ def settle(
     *,
     lemmas: Sequence[Statement] = (),
     hints: Sequence[Any] = (),
-    witnesses: Sequence[Mapping[Expr, Expr]] = (),
+    witnesses: Sequence[Coordinates] = (),
+    models: Sequence[Models] = (),
     seconds: float = 10,
+    rounds: int = len(ROUNDS),
+    prove: bool = True,
 ) -> Outcome:
-    prover = Prover(attack, seconds, [lemma(s) for s in lemmas])
+    """Without `prove`, look only for a counterexample, and only briefly."""
+    search = _Search(statement, seconds, [lemma(s) for s in lemmas])
     goals = obligations(statement)
+    point = None
     try:
         with ctx.workprec(PRECISION):
-            for prover.effort, work in enumerate(ROUNDS):
-                for goal in goals:
-                    prover.left = work
-                    if hints and goal is goals[-1] and goal not in prover.proved:
-                        if proof := prover.attempt(partial(follow, hints=hints), goal):
-                            prover.proved[goal] = proof
-                    prover.left = work
-                    prover.within(goal, 1.0)
-                if all(goal in prover.proved for goal in goals):
-                    return Outcome(Theorem(statement, tuple(prover.proved[g] for g in goals)))
+            for search.effort, work in enumerate(ROUNDS[: rounds if prove else 2]):
+                if found := refute(statement, search.effort, search, witnesses, models):
+                    return Outcome(counterexample=found)
+                if not prove:
+                    continue
+                point = point if search.effort else domain_point(statement)
+                search.round(goals, work, hints)
+                if point is None:
+                    search.refuse_if_empty(goals, work)
+                if all(goal in search.proved for goal in goals):
+                    theorem = Theorem(statement, tuple(search.proved[goal] for goal in goals))
+                    shown = None if point is None else {x.name: show(t) for x, t in point.items()}
+                    return Outcome(theorem, point=shown)
+    except _Refuted as refuted:
+        return Outcome(counterexample=refuted.counterexample)
     except OutOfTime:
-        return Outcome(open=[g for g in goals if g not in prover.proved], timed_out=True)
-    return Outcome(open=[g for g in goals if g not in prover.proved])
+        return search.unfinished(goals, timed_out=True)
+    return search.unfinished(goals, timed_out=False)
