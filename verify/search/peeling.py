@@ -17,6 +17,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import (
     ONE,
+    TWO,
     ZERO,
     Expr,
     node,
@@ -68,8 +69,11 @@ def by_pieces(goal: Goal, prover: Prover) -> Proof | None:
 
 
 def _radicals(goal: Goal, e: Expr) -> list[Expr]:
-    powers = (as_power(part) for part in walk(known(goal).atomised(known(goal).simplify(e))))
-    return list(dict.fromkeys(p[0] for p in powers if p and p[1].q > 1 and p[0].free))
+    """The radicands in a term's normal form; a sine is the root of 1 - cos^2."""
+    parts = [part for part in walk(known(goal).atomised(known(goal).simplify(e))) if part.free]
+    powers = filter(None, map(as_power, parts))
+    sines = [u for u in parts if u.op == "sin" and len(e.free) > 1]
+    return list(dict.fromkeys([*(base for base, r in powers if r.q > 1), *sines]))
 
 
 def _by_sign(goal: Goal, terms: Terms) -> Sides:
@@ -112,8 +116,9 @@ def by_powers(goal: Goal, prover: Prover) -> Proof | None:
     atoms, facts = Atoms(goal), known(goal)
     orders = [q for base, q in atoms.ring.bases if q > 1 and base.free]
     options = []
-    for k, (left, right) in _groupings(goal, atoms, lambda g: bool(g.free and _radicals(goal, g))):
-        q = num(atoms.ring.bases[k][1] if k >= 0 else max(orders, default=1))
+    for k, (left, right) in _groupings(goal, atoms, lambda g: g.op == "sin" or bool(_radicals(goal, g))):
+        q = num(atoms.ring.bases[k][1] if k >= 0 else max(orders, default=2))
+        q = TWO if q is ONE else q
         prover.spend(40 * (left.size + right.size))
         raised = facts.simplify(node("^", right, q) - node("^", left, q))
         if len(after := _radicals(goal, raised)) < len(before):
@@ -157,6 +162,8 @@ def _through(
     if positive:
         establish(script, [compare(ZERO, positive, side) for side in sides])
     script.do(monotone, rebuild(goal.claim, map(f, sides)), note=(words,))
+    normal = rebuild(goal.claim, map(known(script.goal).simplify, script.goal.claim.args))
+    script.do(algebra, ONE, normal)
     added = [h for h in script.goal.hypotheses if h not in goal.hypotheses]
     if positive == "<=" or all(known(goal).holds(h) for h in added):
         keep(script, goal.hypotheses)

@@ -90,7 +90,8 @@ def _degrees(p: fmpq_mpoly) -> set[int]:
 def _blocks(
     atoms: Atoms, p: fmpq_mpoly, facts: list[fmpq_mpoly], present: list[int]
 ) -> list[Block]:
-    monomial_facts = all(len(f) == 1 for f in facts)
+    related = any(atoms.generators[k].op in ("sin", "sqrt", "abs") for k in present)
+    monomial_facts = not related and all(len(f) == 1 for f in facts)
     high, low = max(_degrees(p)), min(_degrees(p)) if monomial_facts else 0
     high += high % 2 if not monomial_facts else 0
     most = [int(p.degrees()[k]) + (0 if monomial_facts else 2) for k in present]

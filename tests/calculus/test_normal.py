@@ -1,0 +1,123 @@
+"""Normal forms, signs, derivatives and parts agree with certified values at points."""
+
+import random
+
+import pytest
+from flint import ctx, fmpq
+
+from verify.calculus import sign
+from verify.calculus.derivative import derivative
+from verify.calculus.domain import defined, smooth
+from verify.calculus.parts import realified
+from verify.calculus.point import Point, Undefined, Unknown
+from verify.calculus.signs import context
+from verify.errors import Rejected
+from verify.language.expr import PI, I, node, num, substitute, var
+from verify.language.logic import compare
+
+x, y, n = var("x"), var("y"), var("n", "Z")
+VALUES = [
+    fmpq(p, q) for p, q in [(-2, 1), (-1, 1), (-1, 2), (0, 1), (1, 3), (1, 1), (3, 2), (2, 1)]
+]
+REAL = """neg sqrt exp log abs sgn sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh floor
+    ceil gamma digamma erf erfc lambertw relu cbrt sqrt log abs exp""".split()
+COMPLEX = "neg sqrt exp log sgn sin cos tan sinh cosh tanh conj abs Re Im arg".split()
+
+
+def random_term(rng, depth, leaves=(x, y, x, y, n, PI), functions=REAL):
+    if depth == 0 or rng.random() < 0.1:
+        return rng.choice(leaves) if rng.random() < 0.75 else num(rng.choice(VALUES))
+    a, b = (random_term(rng, depth - 1, leaves, functions) for _ in range(2))
+    if rng.random() < 0.35:
+        return node(rng.choice(functions), a)
+    op = rng.choice(["+", "-", "*", "*", "/", "^", "^", *["min", "max"] * (functions is REAL)])
+    return node(op, a, num(rng.choice(VALUES)) if op == "^" and rng.random() < 0.6 else b)
+
+
+def points(rng, count):
+    for _ in range(count):
+        values = [rng.choice(VALUES), rng.choice(VALUES), rng.randint(-2, 3)]
+        yield Point(dict(zip((x, y, n), map(num, values), strict=True)))
+
+
+def truth(at, formula):
+    """True, False, "undefined", or None where the balls cannot tell."""
+    try:
+        with ctx.workprec(100):
+            return at.truth(formula)
+    except Undefined:
+        return "undefined"
+    except Unknown:
+        return None
+
+
+def near(a, b, tolerance=fmpq(1, 10**15)):
+    size = node("+", num(1), node("abs", a))
+    return compare(node("abs", node("-", a, b)), "<=", node("*", num(tolerance), size))
+
+
+def check_normal_form(seed):
+    rng = random.Random(seed)
+    e = random_term(rng, rng.choice([2, 3]))
+    subjects = [x, y, n, x - y, random_term(rng, 1), random_term(rng, 2)]
+    relations = ["<", "<=", ">", ">=", ">=", ">", "!=", "=="]
+    hypotheses = tuple(
+        compare(u, rng.choice(relations), rng.choice([0, 0, 1])) for u in rng.sample(subjects, 2)
+    )
+    known, checked = context(hypotheses), 0
+    try:
+        normal, factors, signs = known.simplify(e), known.factors(e).expr(), known.signs(e)
+    except Rejected:
+        return 0
+    for at in points(rng, 12):
+        if all(truth(at, h) is True for h in hypotheses) and truth(at, near(e, e)) is True:
+            checked += 1
+            assert not known.absurd
+            assert truth(at, near(e, normal)) in (True, None)
+            assert truth(at, near(e, factors)) in (True, None)
+            for bit, relation in ((sign.NEGATIVE, "<"), (sign.NULL, "=="), (sign.POSITIVE, ">")):
+                assert signs & bit or truth(at, compare(e, relation, 0)) is not True
+    return checked
+
+
+@pytest.mark.parametrize("block", range(4))
+def test_normal_forms_and_signs_hold_wherever_the_term_is_defined(block):
+    assert sum(map(check_normal_form, range(250 * block, 250 * (block + 1)))) > 200
+
+
+def test_the_condition_for_being_defined_is_right():
+    rng, outcomes = random.Random(1), set()
+    for _ in range(400):
+        e = random_term(rng, 3)
+        for at in points(rng, 3):
+            promised, seen = truth(at, defined(e)), truth(at, near(e, e))
+            assert promised != "undefined"
+            if None not in (promised, seen):
+                assert promised == (seen is True)
+                outcomes.add(promised)
+    assert outcomes == {True, False}
+
+
+def test_derivatives_match_difference_quotients_where_the_term_is_smooth():
+    rng, h, checked = random.Random(2), num(fmpq(1, 10**12)), 0
+    for _ in range(300):
+        e = random_term(rng, 2)
+        quotient = node("/", node("-", substitute(e, {x: x + h}), substitute(e, {x: x - h})), 2 * h)
+        for at in points(rng, 3):
+            if x in e.free and truth(at, smooth(e, x)) is True:
+                assert truth(at, near(derivative(e, x), quotient, fmpq(1, 10**8))) in (True, None)
+                checked += 1
+    assert checked > 200
+
+
+def test_parts_and_normal_forms_of_complex_terms_keep_their_values():
+    rng, checked = random.Random(3), 0
+    for _ in range(400):
+        e = random_term(rng, 2, (x + I * y, x - I * n, I * y, x), COMPLEX)
+        whole = node("+", realified(node("Re", e)), node("*", I, realified(node("Im", e))))
+        for at in points(rng, 3):
+            if truth(at, near(e, e)) is True:
+                assert truth(at, near(e, whole)) in (True, None)
+                assert truth(at, near(e, context(()).simplify(e))) in (True, None)
+                checked += 1
+    assert checked > 500
