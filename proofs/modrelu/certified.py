@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
-from decimal import ROUND_CEILING, Context
 from functools import lru_cache, wraps
 from inspect import signature
 from typing import Any, ParamSpec, TypeVar, cast
 
 from flint import acb, arb, ctx, fmpq
 
+from verify.arithmetic.decimals import outward
 from verify.errors import ClaimError
 from verify.proofs.modrelu.evaluation import evaluate
 from verify.proofs.modrelu.gaussian import Gaussian, Number, Weight, gaussian, rational
@@ -127,8 +127,4 @@ def choose(option: str, name: str, choices: Mapping[str, Choice]) -> Choice:
 
 def above(bound: fmpq | arb) -> str:
     """An upper bound as a decimal of five digits, rounded up."""
-    with ctx.workprec(64):
-        mantissa, exponent = arb(bound).upper().man_exp()
-    exact = fmpq(mantissa) * fmpq(2) ** exponent
-    rounded = Context(prec=5, rounding=ROUND_CEILING).divide(int(exact.p), int(exact.q))
-    return f"{rounded:g}"
+    return outward(bound, 5)[1]

@@ -11,7 +11,7 @@ from flint import acb, arb, fmpq
 
 from verify.errors import ClaimError
 from verify.language import expr
-from verify.language.parser import read_term
+from verify.language.parser import read_typed_term
 
 Weight: TypeAlias = "Gaussian | fmpq | int"
 Number: TypeAlias = "Weight | Fraction | float | complex | str"
@@ -88,7 +88,7 @@ def gaussian(value: Number) -> Gaussian:
         return Gaussian.of(value)
     if isinstance(value, complex):
         return gaussian(value.real) + I * gaussian(value.imag)
-    term = read_term(str(value), {})
+    term = read_typed_term(str(value), {})
     values = {expr.I: I}
     for part in expr.walk(term, skip=values):
         if part.exact is not None:

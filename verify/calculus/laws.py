@@ -6,7 +6,7 @@ from flint import fmpq
 
 from verify.arithmetic.function import Function
 from verify.arithmetic.table import FUNCTIONS
-from verify.calculus import powers
+from verify.calculus import complex_laws, powers
 from verify.calculus.derivative import resolved
 from verify.calculus.facts import fact
 from verify.calculus.normal import Algebra
@@ -58,7 +58,7 @@ def atomise(algebra: Algebra, e: Expr) -> Expr:
         limits = [a if is_infinite(a) else algebra.simplify(a) for a in e.args[2:]]
         return rebuild(e, [*e.args[:2], *limits])
     if e.op == "abs":
-        return powers.modulus(algebra, *e.args)
+        return (complex_laws if e.args[0].kind == "C" else powers).modulus(algebra, *e.args)
     if e.op == "complex":
         return algebra.atomised(*e.args)
     if e.op == "apply" or any(arg.kind == "C" for arg in e.args):
@@ -98,8 +98,10 @@ def _complex(algebra: Algebra, e: Expr) -> Expr:
         return node("^", algebra.atomised(e.args[0]), args[1])
     if e.op in ("Re", "Im", "real", "conj", "sgn") and args[0].kind != "C":
         return algebra.atomised(node(e.op, *args))
-    if e.op == "sgn" and within(algebra.signs(args[0]), NON_ZERO):
-        return algebra.atomised(args[0] / node("abs", args[0]))
+    if e.op == "sgn":
+        return complex_laws.signum(algebra, e.args[0])
+    if e.op in ("Re", "Im", "real"):
+        return complex_laws.part(algebra, "Im" if e.op == "Im" else "Re", args[0])
     if e.op == "conj" and (args[0] is I or args[0].op == "conj"):
         return -I if args[0] is I else args[0].args[0]
     if e.op == "conj" and args[0].op in ("+", "-", "*", "/", "neg"):
@@ -109,7 +111,7 @@ def _complex(algebra: Algebra, e: Expr) -> Expr:
         node("complex", new) if old.kind == "C" and new.kind != "C" else new
         for old, new in zip(e.args, args, strict=True)
     )
-    return node("Re" if e.op == "real" else e.op, *typed)
+    return node(e.op, *typed)
 
 
 def _circular(algebra: Algebra, angle: Expr) -> tuple[Expr, Expr]:

@@ -11,7 +11,7 @@ from verify.calculus import sign
 from verify.calculus.normal import Algebra, Terms
 from verify.calculus.ring import as_power, combination
 from verify.calculus.sign import NEGATIVE, NON_NEGATIVE, NON_POSITIVE, NON_ZERO, POSITIVE, within
-from verify.language.expr import HALF, ONE, ZERO, E, Expr, I, node, num, product, total
+from verify.language.expr import HALF, ONE, ZERO, E, Expr, node, num, product, total
 
 MINUS_ONE = num(-1)
 
@@ -175,13 +175,10 @@ def _log_of_positive(algebra: Algebra, f: Expr) -> Expr:
 
 
 def modulus(algebra: Algebra, u: Expr) -> Expr:
-    """abs(u), which is multiplicative for real and complex u alike."""
+    """abs(u) for a real u, which is multiplicative."""
     constant, factors = algebra.factors(u)
     parts = [num(abs(constant))]
     for f, k in factors:
-        if f.op == "conj":
-            parts.append(node("abs", *f.args) ** k)
-        elif f is not I:
-            size = _size(algebra, f, sign.ANY if f.kind == "C" else algebra.signs(f))
-            parts.append((size if size.op == "abs" else algebra.atomised(size)) ** k)
+        size = _size(algebra, f, algebra.signs(f))
+        parts.append((size if size.op == "abs" else algebra.atomised(size)) ** k)
     return product(parts)
