@@ -157,22 +157,17 @@ class Counterexample:
     @property
     def witness(self) -> dict[str, str] | None:
         """The value of each variable, and each model; None if the point has no closed form."""
-        return None if self.evidence.segment else self._place()
+        evidence = self.evidence
+        return None if evidence.segment else shown(self.statement, evidence.point, evidence.models)
 
     @property
     def near(self) -> dict[str, str] | None:
         """Where a point without a closed form lies: one variable is given as `[low, high]`."""
-        return self._place() if self.evidence.segment else None
-
-    def _place(self) -> dict[str, str]:
-        values = {x: show(value) for x, value in self.evidence.point.items()}
-        if segment := self.evidence.segment:
-            values[segment.x] = f"[{outward(segment.low, 30)[0]}, {outward(segment.high, 30)[1]}]"
-        models = {
-            f"{name}({', '.join(x.name for x in parameters)})": show(body)
-            for name, (parameters, body) in self.evidence.models.items()
-        }
-        return {x.name: values[x] for x in self.statement.variables} | models
+        if not (segment := self.evidence.segment):
+            return None
+        ends = f"[{outward(segment.low, 30)[0]}, {outward(segment.high, 30)[1]}]"
+        others = shown(self.statement, {**self.evidence.point, segment.x: ZERO}, {})
+        return others | {segment.x.name: ends}
 
     @property
     def sides(self) -> list[tuple[str, Enclosure]]:
@@ -188,6 +183,14 @@ class Counterexample:
 
         values = decide(question, _PRECISIONS)
         return list(zip(map(show, parts), distinguished(values), strict=True))
+
+
+def shown(statement: Statement, point: Coordinates, models: Mapping[str, Model]) -> dict[str, str]:
+    """A point and models in the statement syntax."""
+    return {x.name: show(point[x]) for x in statement.variables} | {
+        f"{name}({', '.join(x.name for x in parameters)})": show(body)
+        for name, (parameters, body) in models.items()
+    }
 
 
 def real_parts(sides: Sequence[Expr]) -> list[Expr]:

@@ -61,6 +61,14 @@ class Chart(Region):
             batch.known[z] = batch[self.images[z]]
         return batch
 
+    def label(self, x: Expr) -> str:
+        """What a coordinate is, in the statement's own terms."""
+        for z, pair in self.parts.items():
+            if x in pair:
+                forms = ("abs({})", "arg({})/pi") if z in self.polar else ("Re({})", "Im({})")
+                return forms[pair.index(x)].format(z.name)
+        return x.name
+
     def limits(self, x: Expr) -> list[Expr]:
         """The terms at which a coordinate's range may end."""
         return [root.at for root, _ in self.bounds[x] if root.at.kind != "C"]

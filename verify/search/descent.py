@@ -11,6 +11,8 @@ from verify.language.expr import Expr, walk
 from verify.search.estimate import UNDERFLOW, Array, Batch
 from verify.search.region import Region
 
+_NOTHING = 1e-200  # Added to a margin, it keeps 0 <= 0 from counting as a ratio of 1.
+
 
 @lru_cache(maxsize=256)
 def _summands(atom: Expr) -> list[Expr]:
@@ -36,7 +38,7 @@ def margins(batch: Batch, formula: Expr) -> tuple[Any, Any]:
 
 def _scores(region: Region, batch: Batch, formula: Expr, relative: Any) -> Array:
     gap, size = margins(batch, formula)
-    score = np.where(relative, gap / size, gap)
+    score = np.where(relative, (gap + _NOTHING) / size, gap)
     return np.where(region.near(batch) & np.isfinite(score), score, np.inf)
 
 

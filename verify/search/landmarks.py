@@ -36,9 +36,22 @@ def _events(formula: Expr) -> Iterator[tuple[Expr, Expr]]:
 
 def special_values(chart: Chart, formula: Expr, x: Expr) -> list[Expr]:
     """The ends of a coordinate, and its values at events, in terms of the coordinates before it."""
+    return _solved(chart, x, [*((x, end) for end in chart.limits(x)), *_events(formula)])
+
+
+def kinks(chart: Chart, formula: Expr, x: Expr) -> list[Expr]:
+    """The same for corners and jumps alone."""
+    parts = walk(formula)
+    pairs = [e.args for e in parts if e.op in ("min", "max")]
+    pairs += [(e.args[0], ZERO) for e in parts if e.op in ("abs", "sgn", "relu", "floor", "ceil")]
+    pairs += [e.args[0].args for e in parts if e.op == "if" and e.args[0].op in RELATIONS]
+    return _solved(chart, x, pairs)
+
+
+def _solved(chart: Chart, x: Expr, pairs: Sequence[Sequence[Expr]]) -> list[Expr]:
     earlier = set(chart.free[: chart.free.index(x)])
-    found = [root.at for pair in _events(formula) for root in roots(x, *pair)]
-    values = [t for t in (*chart.limits(x), *found) if t.free <= earlier and t.kind != "C"]
+    found = (root.at for left, right in pairs for root in roots(x, left, right))
+    values = [t for t in found if t.free <= earlier and t.kind != "C"]
     if x.kind == "Z":
         values = [t if t.kind == "Z" else node(f, t) for t in values for f in ("floor", "ceil")]
     return list(dict.fromkeys(values))

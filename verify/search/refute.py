@@ -1,4 +1,4 @@
-"""The search for a counterexample, and for a point of the domain. The kernel checks each guess."""
+"""The search for a counterexample. The kernel checks each guess."""
 
 from __future__ import annotations
 
@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from itertools import chain, islice
 
-import numpy as np
 from flint import fmpq
 
 from verify.calculus.domain import defined_with
@@ -14,15 +13,15 @@ from verify.calculus.point import PRECISIONS
 from verify.calculus.signs import context
 from verify.errors import Rejected
 from verify.kernel.crossing import Segment
-from verify.kernel.model import fits, unknown_calls
-from verify.kernel.witness import Coordinates, Counterexample, Evidence, in_domain
-from verify.language.expr import ONE, TRUE, ZERO, Expr, num, substitute
+from verify.kernel.model import unknown_calls
+from verify.kernel.witness import Coordinates, Counterexample, Evidence
+from verify.language.expr import TRUE, Expr, num
 from verify.language.logic import conjunction, conjuncts, disjunction, negation, plain
 from verify.language.statement import Statement
 from verify.search import models as modelling
 from verify.search.chart import Chart, Place, restricted
 from verify.search.estimate import quietly
-from verify.search.hunt import Hunt, plainest
+from verify.search.hunt import Hunt
 from verify.search.identify import shortened
 from verify.search.models import Models
 from verify.search.probe import FAULTS, Probe
@@ -178,40 +177,3 @@ def _on_equations(probe: Probe, effort: int) -> Iterator[Evidence]:
             yield Evidence(chart.point(wider.simplest(place)))
         for _, place in hunt.least:
             yield from _crossings(chart, place)
-
-
-@quietly
-def domain_point(statement: Statement) -> dict[Expr, Expr] | None:
-    """A simple point that is certified to meet the bounds and conditions, if one is found."""
-    return next((point for point in _candidates(statement) if in_domain(statement, point)), None)
-
-
-def _candidates(statement: Statement) -> Iterator[dict[Expr, Expr]]:
-    point: dict[Expr, Expr] = {}
-    for b in statement.bindings:
-        closed = [
-            end
-            for end, is_open in ((b.low, b.low_open), (b.high, b.high_open))
-            if not is_open and end
-        ]
-        inner = (
-            (b.low + b.high) / 2
-            if b.low and b.high
-            else b.low + 1
-            if b.low
-            else b.high - 1
-            if b.high
-            else ONE
-        )
-        value = substitute(closed[0] if closed else inner, point)
-        value = value if value.exact is None else num(value.exact)
-        point[b.var] = value if fits(value, b.var.kind) else ZERO
-    yield point
-    chart = Chart(statement)
-    for size in (256, 8192) if chart.free else (1,):
-        batch = chart.draw(size)
-        for mask in (chart.inside(batch), chart.near(batch)):
-            for row in plainest(chart.columns(batch), np.flatnonzero(mask))[:3]:
-                place = chart.exact(batch, row)
-                for digits in (1, 2, 4, 17):
-                    yield chart.point(chart.shortened(place, digits))

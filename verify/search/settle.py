@@ -19,10 +19,11 @@ from verify.language.expr import FALSE, Expr
 from verify.language.logic import conjuncts
 from verify.language.printer import show
 from verify.language.statement import Statement
+from verify.search.draw import domain_point
 from verify.search.guidance import follow
 from verify.search.models import Models
 from verify.search.prover import OutOfTime, Prover, Tactic
-from verify.search.refute import at_suspects, domain_point, refute
+from verify.search.refute import at_suspects, refute
 from verify.search.strategy import attack
 
 ROUNDS = (60_000, 500_000, 2_500_000, 8_000_000)  # The work allowed to a proof in each round.

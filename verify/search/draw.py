@@ -1,0 +1,67 @@
+"""Exact points of a statement's domain."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from itertools import islice
+
+import numpy as np
+
+from verify.kernel.model import fits
+from verify.kernel.witness import in_domain
+from verify.language.expr import ONE, ZERO, Expr, num, substitute
+from verify.language.statement import Binding, Statement
+from verify.search.chart import Chart
+from verify.search.estimate import quietly
+from verify.search.hunt import plainest
+
+
+def drawn(chart: Chart, count: int, seed: int) -> Iterator[dict[Expr, Expr]]:
+    """Distinct points with short decimals, likely to be in the domain: enough to keep `count`."""
+    seen: set[tuple[Expr, ...]] = set()
+    for attempt, factor in enumerate((2, 16) if chart.free else (0,)):
+        batch = chart.draw(max(factor * count, 128 * factor, 1), 1000 + 2 * seed + attempt)
+        for row in np.flatnonzero(chart.near(batch))[: 8 * count + 8]:
+            place = chart.exact(batch, row)
+            point = chart.point(chart.shortened(place, 4 if row % 8 < 2 else 12))
+            if (key := tuple(point.values())) not in seen:
+                seen.add(key)
+                yield point
+
+
+@quietly
+def exact_points(statement: Statement, count: int, seed: int = 0) -> list[dict[Expr, Expr]]:
+    """Up to `count` points that are certified to meet the bounds and conditions."""
+    points = drawn(Chart(statement), count, seed)
+    return list(islice((point for point in points if in_domain(statement, point)), count))
+
+
+@quietly
+def domain_point(statement: Statement) -> dict[Expr, Expr] | None:
+    """One such point, as simple as can be found."""
+    return next((point for point in _plain_points(statement) if in_domain(statement, point)), None)
+
+
+def _plain_points(statement: Statement) -> Iterator[dict[Expr, Expr]]:
+    point: dict[Expr, Expr] = {}
+    for binding in statement.bindings:
+        value = substitute(_member(binding), point)
+        value = value if value.exact is None else num(value.exact)
+        point[binding.var] = value if fits(value, binding.var.kind) else ZERO
+    yield point
+    chart = Chart(statement)
+    for size in (256, 8192) if chart.free else (1,):
+        batch = chart.draw(size)
+        for mask in (chart.inside(batch), chart.near(batch)):
+            for row in plainest(chart.columns(batch), np.flatnonzero(mask))[:3]:
+                place = chart.exact(batch, row)
+                yield from (chart.point(chart.shortened(place, digits)) for digits in (1, 2, 4, 17))
+
+
+def _member(binding: Binding) -> Expr:
+    low, high = binding.low, binding.high
+    if low and not binding.low_open:
+        return low
+    if high and not binding.high_open:
+        return high
+    return (low + high) / 2 if low and high else low + 1 if low else high - 1 if high else ONE
