@@ -97,10 +97,11 @@ def rises_from(
     assert value is not None
 
     def beyond(point: Expr, relation: str, u: Expr) -> Expr:
-        return TRUE if is_infinite(point) else compare(*(point, relation, u)[::side])  # type: ignore[arg-type]
+        low, high = (point, u)[::side]
+        return TRUE if point is end and is_infinite(end) else compare(low, relation, high)
 
-    reached = goal.given(beyond(end, "<", s), beyond(s, "<=", b))
-    inside = goal.given(beyond(end, "<", s), beyond(s, "<", b))
+    reached = goal.given(beyond(s, "<=", b), beyond(end, "<", s))
+    inside = goal.given(beyond(s, "<", b), beyond(end, "<", s))
     slope = derivative(f, s)
     return [
         goal.show(needs(goal, b, *(() if is_infinite(end) else (end,)))),

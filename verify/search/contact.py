@@ -14,7 +14,7 @@ from verify.calculus.domain import smooth
 from verify.calculus.enclosure import Box, enclose
 from verify.calculus.signs import Context
 from verify.calculus.taylor import coefficients
-from verify.language.expr import PI, RELATIONS, Expr, node, walk
+from verify.language.expr import PI, RELATIONS, Expr, node, substitute, walk
 from verify.search.estimate import Array, quietly
 from verify.search.identify import identify
 from verify.search.isolate import roots
@@ -33,6 +33,12 @@ def location(point: Expr) -> float:
     with ctx.workprec(_BITS):
         size = enclose(point, {})
     return float(size.middle()) if size.is_finite() else float("nan")
+
+
+def may_vanish(e: Expr) -> bool:
+    """Whether a closed term is zero to many digits, or has no value."""
+    with ctx.workprec(_BITS):
+        return not enclose(e, {}).sign()
 
 
 def is_critical(e: Expr, x: Expr, point: Expr, box: Box) -> bool:
@@ -122,9 +128,8 @@ def _dips(e: Expr, x: Expr, low: float, high: float) -> list[tuple[float, float]
 def _exact_zero(e: Expr, x: Expr, a: float, b: float) -> list[Expr]:
     """The simplest closed form between a and b at which the term is zero or singular, if any."""
     for point in _guesses(e, x, a, b):
-        with ctx.workprec(_BITS):
-            if not enclose(e, {x: enclose(point, {})}).sign() and a <= location(point) <= b:
-                return [point]
+        if a <= location(point) <= b and may_vanish(substitute(e, {x: point})):
+            return [point]
     return []
 
 
