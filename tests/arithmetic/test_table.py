@@ -1,7 +1,7 @@
 """Every fact of the function table, evaluated in Arb at points."""
 
 import random
-from itertools import product
+from itertools import pairwise, product
 
 import pytest
 from flint import arb, ctx, fmpq
@@ -110,7 +110,7 @@ def test_exact_values(entry):
 @entries("trend")
 def test_trends(entry):
     found = calls(entry)
-    for a, b in zip(found, found[1:], strict=False):
+    for a, b in pairwise(found):
         assert enclose(b - a, {}).sign() == entry.trend, a
 
 
@@ -119,7 +119,7 @@ def test_statements(text):
     statement, checked = read_statement(text), 0
     unknowns = statement.variables
     pools = [
-        [m for m in MARKS[:: len(unknowns)] + [fmpq(1), fmpq(5)] if x.kind != "Z" or m.q == 1]
+        [m for m in (*MARKS[:: len(unknowns)], fmpq(1), fmpq(5)) if x.kind != "Z" or m.q == 1]
         for x in unknowns
     ]
     for point in product(*pools):

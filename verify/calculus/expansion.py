@@ -7,6 +7,7 @@ wherever that is defined.
 from __future__ import annotations
 
 from functools import lru_cache
+from itertools import pairwise
 from math import factorial
 
 from flint import arb, ctx, fmpq
@@ -237,7 +238,7 @@ def _remainder(f: Expr, z: Expr, span: Interval, n: int, box: Box) -> Interval |
     cuts = [span.lo, *(min(cut.mid(), span.hi) for cut in inner), span.hi]
     parameters = {arg: enclose(arg, box) for arg in f.args[:-1]}
     result = None
-    for ends in zip(cuts, cuts[1:], strict=False):
+    for ends in pairwise(cuts):
         found = coefficients(f, z, Interval(min(ends), max(ends)), n, parameters)
         if found is None:
             return None

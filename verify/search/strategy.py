@@ -14,13 +14,16 @@ from verify.search import (
     changes,
     connectives,
     constant,
+    corners,
     expand,
     factoring,
     guidance,
+    limits,
     linear,
     moduli,
     peeling,
     plane,
+    rescaling,
     shifting,
     slopes,
     squares,
@@ -38,7 +41,6 @@ from verify.search.discrete.opaque import has_aggregates, has_integers, has_unkn
 from verify.search.prover import Prover, Stuck, Tactic
 from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, is_real_atom, known
-
 
 FINAL = 1.0
 
@@ -132,7 +134,9 @@ MOVES = (
     Move(linear.by_linear_arithmetic, _wide, 0.3),
     Move(guidance.by_lemmas, _atom, 0.5),
     Move(connectives.by_branches, _always, FINAL),
-    Move(expand.by_expansion, _single),
+    Move(rescaling.by_periodicity, _real, 0.8),
+    Move(rescaling.by_logarithmic_scale, _single),
+    Move(expand.by_expansion, _single, 0.8),
     Move(peeling.by_same_function, _inequality, 0.7),
     Move(plane.by_vanishing_argument, _complex, FINAL),
     Move(plane.by_majorant, _complex_inequality, 0.4),
@@ -141,6 +145,8 @@ MOVES = (
     Move(peeling.by_pieces, _several, 0.2),
     Move(factoring.by_kinks, _atom, FINAL),
     Move(factoring.by_missing_signs, _real, FINAL),
+    Move(corners.by_uniform_expansion, _several, 0.4, effort=1),
+    Move(corners.by_blowing_up, _several, 0.5, effort=1),
     Move(peeling.by_logarithms, _written, 0.6),
     Move(factoring.by_factors, _inequality, FINAL),
     Move(shifting.by_shifting, _normal, 0.3),
@@ -151,6 +157,7 @@ MOVES = (
     Move(peeling.by_logarithms, _normal, 0.7),
     Move(peeling.by_powers, _normal, 0.7),
     Move(slopes.by_slopes, _normal, 0.7),
+    Move(limits.by_limits, _normal, 0.7),
     Move(shifting.by_ordering, _normal, 0.7),
     Move(squares.by_squares, _normal, 0.7, effort=1),
     Move(factoring.by_sides, _real, 0.8),

@@ -1,0 +1,143 @@
+"""Each premise of the rules for expansions and limits is needed."""
+
+import pytest
+
+from verify.errors import Rejected
+from verify.kernel.expand import expand, rises_from
+from verify.kernel.goal import Goal
+from verify.kernel.proof import step
+from verify.language.expr import OO, TRUE, var
+from verify.language.logic import conjuncts
+from verify.language.parser import read_formula, read_term
+from verify.search.sample import plausible
+
+x, s = var("x"), var("s")
+NAMES = {"x": x, "s": s, "p": var("p"), "z": var("z", "C"), "oo": OO}
+
+
+def term(text):
+    return read_term(text, NAMES)
+
+
+def goal(claim, hypotheses):
+    return Goal(tuple(conjuncts(read_formula(hypotheses, NAMES))), read_formula(claim, NAMES))
+
+
+@pytest.mark.parametrize(
+    ("claim", "hypotheses", "point", "side"),
+    [
+        ("sin(x) < x", "0 < x <= 1", "0", 1),
+        ("sin(x) != x", "-1 <= x < 0", "0", -1),
+        ("cos(x) > 0", "1 <= x < pi/2", "pi/2", -1),
+        ("x^10 < exp(x)", "x >= 64", "oo", -1),
+        ("exp(x) < -1/x", "x <= -2", "-oo", 1),
+        ("exp(p*x) > 1 + p*x", "0 < x <= 1/4 and 1 <= p <= 2", "0", 1),
+        ("sin(x)*(1 - 1/x) < 1", "x >= 2", "oo", -1),
+    ],
+)
+def test_true_goals_are_accepted(claim, hypotheses, point, side):
+    (left,) = step(goal(claim, hypotheses), expand, x, term(point), side, 5).subgoals
+    assert left.claim is TRUE
+
+
+@pytest.mark.parametrize(
+    ("claim", "hypotheses", "point", "side", "reason"),
+    [
+        ("sin(x) < x", "0 <= x <= 1", "0", 1, "strictly on that side"),
+        ("sin(x) < x", "-1 <= x <= 1 and x != 0", "0", 1, "strictly on that side"),
+        ("1/x > 0", "x <= -2 or x >= 2", "oo", -1, "strictly on that side"),
+        ("x^2 < x", "x > 0", "0", 1, "no bound"),
+        ("x^2 > x", "x > 0", "oo", -1, "no bound"),
+        ("x > 0", "x <= -2", "oo", 1, "no such side"),
+        ("x >= 2*x", "0 < x <= 1", "0", 0, "no such side"),
+        ("x < 0", "0 < x <= 1", "x - 1", 1, "free of the variable"),
+        ("x < 0", "0 < x <= 1", "z", 1, "wrong kind"),
+        ("x*z != 0", "0 < x <= 1", "0", 1, "wrong kind"),
+        ("x > 0 and x > 1/2", "0 < x <= 1", "0", 1, "not a relation"),
+        ("sin(x) > x", "0 < x <= 1/4", "0", 1, "does not show"),
+        ("sin(x) == x", "0 < x <= 1/4", "0", 1, "does not show"),
+        ("sin(x) > 0", "0 < x <= 4", "0", 1, "does not show"),
+        ("x^10 < exp(x)", "x >= 32", "oo", -1, "does not show"),
+        ("log(log(x)) > 0", "x >= 2", "oo", -1, "does not show|no expansion"),
+        ("x^2 > 1e-60*x", "0 < x <= 1", "0", 1, "does not show"),
+        ("x + (exp(1e-60) - 1)*1 < 2*x", "0 < x <= 1", "0", 1, "does not show"),
+        ("x - x < 0", "0 < x <= 1", "0", 1, "does not show"),
+        ("exp(p*x) > 1 + p*x", "0 < x <= 1/4 and 0 <= p <= 1", "0", 1, "does not show"),
+        ("p*x > x^2", "0 < x <= 1/4 and 0 < p <= 1", "0", 1, "does not show"),
+        ("x^p < 1", "0 < x <= 1/4 and 0 <= p <= 1", "0", 1, "does not show"),
+        ("sin(x)*(1 + 1/x) < 1", "x >= 100", "oo", -1, "does not show"),
+        ("sin(1/x) == sin(2/x)", "0 < x <= 1", "0", 1, "does not show"),
+        ("abs(x - 1/2) == 1/2 - x", "0 < x <= 1", "0", 1, "does not show"),
+        ("floor(x) < 1", "0 < x <= 1", "0", 1, "does not show"),
+    ],
+)
+def test_false_goals_are_rejected(claim, hypotheses, point, side, reason):
+    with pytest.raises(Rejected, match=reason):
+        step(goal(claim, hypotheses), expand, x, term(point), side, 5)
+
+
+@pytest.mark.parametrize(("variable", "terms"), [("x", 0), ("x", 10**6), ("2*x", 5)])
+def test_bad_arguments_are_rejected(variable, terms):
+    with pytest.raises(Rejected):
+        step(goal("sin(x) < x", "0 < x <= 1"), expand, term(variable), term("0"), 1, terms)
+
+
+def test_the_point_must_be_defined():
+    false = goal("x < 0", "0 < x <= 1")
+    with pytest.raises(Rejected):
+        step(false, expand, x, term("0*log(-1)"), 1, 3)
+    (left,) = step(goal("x > 0", "0 < x <= 1"), expand, x, term("0*log(p)"), 1, 3).subgoals
+    assert not plausible(left)
+
+
+def from_limit(hypotheses, f, end, side, relation="<=", variable=s):
+    start = goal("x == x", hypotheses)
+    return step(start, rises_from, variable, term(f), term(end), side, x, relation, 6).subgoals
+
+
+def test_a_falling_function_stays_above_its_limit():
+    *premises, conclusion = from_limit("x > 0", "1/s + 2", "oo", -1, "<")
+    assert all(map(plausible, premises))
+    assert conclusion.hypotheses[-1] is read_formula("2 < 1/x + 2", NAMES)
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "f", "end", "side", "relation", "premise"),
+    [
+        ("x > 0", "s", "0*log(-1 - x)", 1, "<=", 0),
+        ("-1 < x < 1", "s", "0", 1, "<=", 1),
+        ("x >= 0", "s", "0", 1, "<", 1),
+        ("x == 1", "s - floor(s)*2", "0", 1, "<=", 2),
+        ("x < -1", "1/s", "oo", -1, "<=", 2),
+        ("x > 0", "-s", "0", 1, "<=", 4),
+        ("x > 0", "-1/s", "oo", -1, "<=", 4),
+        ("x > 0", "0*s", "0", 1, "<", 4),
+        ("x > 0", "s", "0", 1, "==", 4),
+    ],
+)
+def test_a_false_conclusion_leaves_a_false_premise(hypotheses, f, end, side, relation, premise):
+    assert not plausible(from_limit(hypotheses, f, end, side, relation)[premise])
+
+
+def test_a_kink_leaves_a_false_premise():
+    assert not plausible(from_limit("x > 1", "s + abs(s - 1)", "0", 1)[3])
+
+
+@pytest.mark.parametrize(
+    ("hypotheses", "f", "end", "side", "relation", "variable", "reason"),
+    [
+        ("x > 0", "log(s)", "0", 1, "<=", s, "no finite limit"),
+        ("x > 0", "sin(s)", "oo", -1, "<=", s, "no finite limit"),
+        ("x > 0 and p >= 0", "exp(-p*s)", "oo", -1, "<=", s, "no finite limit"),
+        ("x > 0 and s < 1", "s - s^2/2", "0", 1, "<=", s, "not fresh"),
+        ("x > 0", "x", "0", 1, "<=", x, "not fresh"),
+        ("x > 0", "s", "s", 1, "<=", s, "not fresh"),
+        ("x > 0", "1/s", "oo", 1, "<=", s, "no such side"),
+        ("x > 0", "s", "0", 1, "!=", s, "no such relation"),
+        ("x > 0", "s*z", "0", 1, "<=", s, "wrong kind"),
+        ("x > 0", "x", "0", 1, "<", var("n", "Z"), "wrong kind"),
+    ],
+)
+def test_a_limit_is_rejected(hypotheses, f, end, side, relation, variable, reason):
+    with pytest.raises(Rejected, match=reason):
+        from_limit(hypotheses, f, end, side, relation, variable)
