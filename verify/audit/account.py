@@ -98,6 +98,7 @@ def _evidence(result: Result) -> Iterator[Part]:
         found = result.point and f"It contains {at(result.point)}."
         yield Part("Domain", _lines(found or "No point of it was found, so it may be empty."))
     yield Part("Source", _lines(result.source))
+    yield Part("Provenance", _lines(result.provenance))
 
 
 def _smallest_margin(survey: Survey | None) -> str:
@@ -110,12 +111,14 @@ def _smallest_margin(survey: Survey | None) -> str:
 
 
 def _reliance(result: Result) -> Iterator[Part]:
-    used = [row for row in result.using if row not in result.withheld]
+    used = [row for row in result.using if row not in (*result.withheld, *result.unneeded)]
     for heading, rows, words in (
         ("Assumes", result.given, ""),
         ("Uses", used, ""),
+        ("Not needed", result.unneeded, ""),
         ("Did without", result.withheld, "(neither proved nor soundly assumed)"),
-        ("Repair of", [result.repair_of] if result.repair_of else [], ""),
+        ("Carries", result.carries, "(in the paper)"),
+        ("Repair of", result.repair_of, ""),
     ):
         yield Part(heading, [Line(words, rows=rows)] if rows else [])
     yield Part("Trusted code", _lines(result.checker))
@@ -155,9 +158,8 @@ def sample_table(caption: str, survey: Survey, samples: Sequence[Sample]) -> Tab
 
 def line_text(line: Line) -> str:
     if line.about is not None:
-        return f"{line.about.verdict}: {line.about.statement}" + f"  ({line.words})" * bool(
-            line.words
-        )
+        words = line.words and f"  ({line.words})"
+        return f"{line.about.verdict}: {line.about.statement}{words}"
     return f"{', '.join(line.rows)} {line.words}".strip()
 
 

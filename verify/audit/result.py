@@ -86,12 +86,17 @@ class Result(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True):
     file: str = ""
     line: int = 0
     expected: Verdict = Verdict.PROVED
+    section: str = ""
+    title: str = ""
     where: str = ""
+    provenance: str = ""
     note: str = ""
     source: str = ""
     using: Sequence[str] = ()
     withheld: Sequence[str] = ()  # Those of `using` that are neither proved nor assumed.
-    repair_of: str = ""
+    unneeded: Sequence[str] = ()  # Those of `using` that the proof does not cite.
+    carries: Sequence[str] = ()  # Rows that the paper derives from this one.
+    repair_of: Sequence[str] = ()
     checker: str = ""  # Trusted code outside the kernel that gave the verdict.
 
     # Proved or sampled.

@@ -18,7 +18,7 @@ FORMAT = 1
 
 def result_json(result: Result) -> bytes:
     fields = msgspec.to_builtins(replace(result, certificate=None))
-    return _encode({"format": FORMAT, **fields}) + b"\n"
+    return _encode({"format": FORMAT, **fields})
 
 
 def report_json(reports: Sequence[Report]) -> bytes:

@@ -17,12 +17,31 @@ class Node(NamedTuple):
     parents: Sequence[Node]
 
 
+def _uses(claims: Sequence[Result]) -> dict[str, list[str]]:
+    """What each claim rests on, in the audit or in the paper."""
+    uses = {claim.id: list(claim.using) for claim in claims}
+    for claim in claims:
+        for id in claim.carries:
+            if id in uses and claim.id not in uses[id]:
+                uses[id].append(claim.id)
+    return uses
+
+
+def repairs(claims: Sequence[Result]) -> defaultdict[str, list[Result]]:
+    """For each row, those that its author offers in its place."""
+    found = defaultdict(list)
+    for claim in claims:
+        for id in claim.repair_of:
+            found[id].append(claim)
+    return found
+
+
 def carried(claims: Sequence[Result]) -> dict[str, list[str]]:
     """For each failed claim, the rows that would have rested on it, directly or not."""
     users = defaultdict(list)
-    for claim in claims:
-        for used in claim.using:
-            users[used].append(claim.id)
+    for id, used in _uses(claims).items():
+        for other in used:
+            users[other].append(id)
     return {
         claim.id: _reach(claim.id, users)[1:]
         for claim in claims
@@ -42,7 +61,7 @@ def _reach(start: str, neighbours: defaultdict[str, list[str]]) -> list[str]:
 def drawings(claims: Sequence[Result]) -> list[list[Node]]:
     """One drawing for each connected set of claims. A claim stands below those that it uses."""
     by_id = {claim.id: claim for claim in claims}
-    uses = {claim.id: [id for id in claim.using if id in by_id] for claim in claims}
+    uses = _uses(claims)
     neighbours = defaultdict(list)
     for id, used in uses.items():
         for other in used:
@@ -61,12 +80,14 @@ def drawings(claims: Sequence[Result]) -> list[list[Node]]:
 def _used_first(uses: dict[str, list[str]]) -> list[str]:
     """The order of the file, except that no claim comes before one that it uses."""
     placed: dict[str, None] = {}
+    opened = set()
     stack = list(reversed(uses))
     while stack:
-        if waiting := [id for id in uses[stack[-1]] if id not in placed]:
-            stack += reversed(waiting)
-        else:
+        if (id := stack[-1]) in opened:
             placed[stack.pop()] = None
+        else:
+            opened.add(id)
+            stack += [other for other in reversed(uses[id]) if other not in opened]
     return list(placed)
 
 
@@ -76,7 +97,7 @@ def _lay_out(claims: list[Result], uses: dict[str, list[str]]) -> list[Node]:
     free_from: defaultdict[int, int] = defaultdict(int)
     nodes: dict[str, Node] = {}
     for row, claim in enumerate(claims):
-        parents = [nodes[id] for id in uses[claim.id]]
+        parents = [nodes[id] for id in uses[claim.id] if id in nodes]  # A paper may be circular.
         own = {parent.lane for parent in parents}
         lane = next(lane for lane in count() if free_from[lane] <= row + (lane in own))
         free_from[lane] = last_use.get(claim.id, row) + 1

@@ -65,8 +65,8 @@ def _verdict(claim: Result) -> str:
 
 def _claim(claim: Result) -> Iterator[str]:
     yield f"### {_text(claim.id)}: {_verdict(claim)}"
-    if claim.where:
-        yield f"In the paper: {_text(claim.where)}"
+    if about := [_text(words) for words in (claim.title, claim.where) if words]:
+        yield " · ".join(about)
     if claim.latex:
         yield "\n".join(f"    {printable(line)}" for line in (*claim.context, claim.statement))
     else:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from verify.audit import files
 from verify.audit.result import Report
 from verify.report.data import certificate_json, report_json
@@ -32,3 +34,9 @@ def write_report(
     paths = destinations(report.name, Path(folder), formats)
     files.write({path: FORMATS[ending](report) for ending, path in paths.items()})
     return list(paths.values())
+
+
+def write_part(report: Report, folder: Path) -> list[Path]:
+    """Keep the data of an interrupted audit, without replacing the reports of a whole one."""
+    part = replace(report, name=f"{report.name}.interrupted")
+    return write_report(part, folder, formats=("json", "certificate.json"))

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from click import style
 
 from verify.audit.account import as_text, details, headline, printable
+from verify.audit.baseline import Change
 from verify.audit.result import Report, Result, Status, Verdict
 
 _COLOURS = {
@@ -57,6 +58,29 @@ def _remark(claim: Result) -> str:
     return headline(claim)
 
 
+def replay_text(report: Report) -> str:
+    """Each statement in full, since a certificate establishes only what it says."""
+    lines = []
+    for claim in report.claims:
+        remark = _remark(claim) if claim.status else headline(claim)
+        lines.append(f"{coloured(claim.verdict)} {_one_line(f'{claim.id}: {claim.statement}')}")
+        lines += [f"  with {_one_line(declaration)}" for declaration in claim.context]
+        lines += [f"  {_one_line(remark)}"] if remark else []
+    return "\n".join([*lines, f"Certificate accepted: {report.tally}"])
+
+
+def changes_text(changes: Sequence[Change]) -> str:
+    lines = [
+        f"  {style('lost', fg='red', bold=True) if is_loss else '    '} {_one_line(f'{id}: {words}')}"
+        for id, words, is_loss in changes
+    ]
+    return (
+        "\n".join(["Since the baseline:", *lines])
+        if lines
+        else "Nothing changed since the baseline."
+    )
+
+
 def annotations(report: Report) -> Iterator[str]:
     """A workflow command at the line of each claim that needs attention."""
     for claim in report.claims:
@@ -64,7 +88,8 @@ def annotations(report: Report) -> Iterator[str]:
             level = "warning" if claim.status is Status.UNDECIDED else "error"
             title = _property(f"{claim.id} is {claim.verdict}")
             message = _message(f"{claim.statement}\n{details(claim)}")
-            yield f"::{level} file={_property(claim.file)},line={claim.line},title={title}::{message}"
+            place = f"file={_property(claim.file)},line={claim.line}"
+            yield f"::{level} {place},title={title}::{message}"
 
 
 def _message(text: str) -> str:

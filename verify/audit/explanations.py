@@ -1,0 +1,41 @@
+"""In a worker: the next questions about a claim. None of them changes its verdict."""
+
+from __future__ import annotations
+
+from verify.audit.exhibit import Curve, Plot
+from verify.audit.question import Answer
+from verify.audit.result import BestConstant, Sample, Survey
+from verify.audit.settler import Settler
+from verify.language.typeset import latex
+from verify.search.best import best_constant
+from verify.search.repair import repairs as nearby
+from verify.search.worst import survey as examine
+
+
+def survey(settler: Settler, samples: int) -> Survey:
+    known = settler.points([*settler.question.worst, *settler.question.witnesses])
+    found = examine(settler.statement, samples=samples, known=known, models=settler.models())
+    plot = None
+    if margins := found.plot:
+        curve = Curve(margins.y_label, margins.x, margins.y, "points")
+        plot = Plot("Margin", margins.x_label, margins.y_label, [curve], margins.log_x)
+    drawn, worst = ([Sample(*row) for row in rows] for rows in (found.samples, found.worst))
+    return Survey(found.sides, drawn, worst, found.tried, plot)
+
+
+def repairs(settler: Settler) -> list[Answer]:
+    counterexample = settler(settler.statement).counterexample
+    answers = []
+    for repair in nearby(counterexample, settler) if counterexample else ():
+        statement = repair.statement
+        answers.append(
+            settler.answer(
+                statement, settler(statement), latex=latex(statement), note=repair.change
+            )
+        )
+    return [answer for answer in answers if answer.result]
+
+
+def best(settler: Settler) -> BestConstant | None:
+    found = best_constant(settler.statement, settler.question.best, settler)
+    return BestConstant(*found) if found else None

@@ -1,0 +1,98 @@
+"""Statements as they are understood, before anything is known of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import lru_cache
+from typing import Any
+
+from verify.audit.question import Question
+from verify.audit.result import Point, Result, Verdict
+from verify.kernel.certificate import Established
+from verify.kernel.checker import Finding
+from verify.kernel.witness import Counterexample
+from verify.language import variants
+from verify.language.parser import read_statement
+from verify.language.statement import Statement
+from verify.language.tokens import Source, tokenize
+
+read = lru_cache(maxsize=256)(read_statement)
+
+
+def stated(
+    statement: Statement,
+    verdict: Verdict,
+    witness: Point | None = None,
+    given: Sequence[str] = (),
+    **details: Any,
+) -> Result:
+    return Result(statement.text, verdict, witness, given, 0.0, statement.context, **details)
+
+
+def established(question: Question) -> dict[str, Established]:
+    return {
+        id: Established(id, verdict, text if context is None else read(text, tuple(context)))
+        for id, (verdict, text, context, _) in question.premises.items()
+    }
+
+
+def refutation(found: Counterexample) -> Result:
+    details = {"failure": found.failure, "sides": found.sides, "near": found.near}
+    return stated(found.statement, Verdict(found.verdict), found.witness, **details)
+
+
+def finding_result(statement: str, finding: Finding, given: Sequence[str]) -> Result:
+    return Result(
+        statement,
+        Verdict(finding.verdict),
+        dict(finding.witness) if finding.witness else None,
+        given,
+        0.0,
+        outline=[(0, line) for line in finding.outline],
+        instances=[dict(instance) for instance in finding.instances],
+    )
+
+
+def _statement(question: Question) -> Statement:
+    return read(question.statement, tuple(question.context))
+
+
+def _echo(statement: Statement) -> Result:
+    return stated(statement, Verdict.UNDECIDED)
+
+
+def understand(question: Question) -> Result:
+    statement = _statement(question)
+    if question.best:
+        variants.require_constant(statement, tokenize(Source(question.best))[0])
+    return _echo(statement)
+
+
+def chain(question: Question) -> tuple[list[Result], Result | None]:
+    """The links and the two ends, if the relation is a chain of two or more links."""
+    statement = _statement(question)
+    if statement.relation.op != "chain" or len(statement.relation.args) < 3:
+        return [], None
+    ends = variants.ends(statement)
+    return [_echo(link) for link in variants.links(statement)], _echo(ends) if ends else None
+
+
+def require_limits(path: str) -> None:
+    """Each value that a claims file gives by continuity is the limit that it is said to be."""
+    from verify.calculus.expansion import tends_to
+    from verify.language.claims import read_claims
+
+    for limit in read_claims(path).continuities:
+        if not tends_to(limit.term, limit.variable, limit.point, limit.value):
+            raise limit.place.error(
+                "this value was not shown to be the limit; correct it, or use piecewise(...)"
+            )
+
+
+def for_integers(question: Question, witness: Point) -> Result | None:
+    """The reading with the letters j to n as integers, unless the witness serves it too."""
+    reading = variants.integer_reading(_statement(question))
+    whole = [x.name for x in reading.variables if x.kind == "Z"] if reading else []
+    if reading and not all(witness.get(name, "").removeprefix("-").isdigit() for name in whole):
+        return _echo(reading)
+    return None

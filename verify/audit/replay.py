@@ -1,0 +1,89 @@
+"""In a worker that never loads the search: what a certificate establishes."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import msgspec
+from msgspec.structs import replace
+
+from verify.audit import targets
+from verify.audit.reading import finding_result, refutation, stated
+from verify.audit.result import Report, Result, Verdict, undecided
+from verify.errors import Rejected
+from verify.kernel.certificate import Established, replay
+from verify.kernel.checker import Finding
+from verify.kernel.proof import require
+from verify.kernel.witness import Counterexample
+from verify.language.claims import Entry
+from verify.language.printer import show
+
+
+def check(encoded: bytes, claims: str | None) -> Report:
+    audits = targets.find_audits([claims]) if claims else []
+    data = msgspec.json.decode(encoded)
+    if isinstance(data, dict) and "audits" in data:
+        raise Rejected("this is a report; its certificate is the .certificate.json file beside it")
+    found = replay(data, targets.bundle)
+    results = [_result(row) for row in found]
+    if audits:
+        results = _against(found, results, {id: r for a in audits for id, r in a.rows.items()})
+    return Report("certificate", "The certificate establishes:", "", results, {}, {})
+
+
+def _result(row: Established) -> Result:
+    verdict, statement, evidence = Verdict(row.verdict), row.statement, row.evidence
+    given = [name for name in row.given if name != row.id]
+    if isinstance(evidence, Counterexample):
+        result = refutation(evidence)
+    elif isinstance(evidence, Finding):
+        result = finding_result(str(statement), evidence, given)
+    elif isinstance(statement, str):
+        result = Result(statement, verdict, None, given, 0.0)
+    else:
+        points = [instance.point for instance in evidence] if isinstance(evidence, Sequence) else []
+        instances = [{x.name: show(value) for x, value in point.items()} for point in points]
+        result = stated(statement, verdict, given=given, instances=instances)
+    return replace(result, id=row.id, expected=verdict)
+
+
+def _against(
+    found: Sequence[Established], results: Sequence[Result], rows: Mapping[str, Entry]
+) -> list[Result]:
+    """The rows of the claims file, each with what the certificate establishes of it."""
+    covered = {}
+    for entry, result in zip(found, results, strict=True):
+        if (row := _row_of(entry, rows)) is None:
+            continue
+        require(
+            entry.statement == (row.statement or row.text),
+            f"{row.id}: the file states it otherwise",
+        )
+        require(
+            entry.verdict != "assumed" or row.kind == "assume",
+            f"{row.id}: the file does not assume it",
+        )
+        if result.given:
+            listed = targets.reliance(rows, [row.id])
+            for name in result.given:
+                require(
+                    name in listed, f"{row.id}: it rests on {name}, which the file does not say"
+                )
+        covered[row.id] = replace(result, id=row.id, expected=Verdict(row.expect))
+    return [
+        covered[id] if id in covered else undecided(row.text, "not in the certificate", id=id)
+        for id, row in rows.items()
+    ]
+
+
+def _row_of(entry: Established, rows: Mapping[str, Entry]) -> Entry | None:
+    """By id, or else by statement. None for a row's link, instance or repair."""
+    if entry.id in rows:
+        return rows[entry.id]
+    if entry.verdict != "assumed":
+        if entry.id.partition("/")[0] in rows:
+            return None
+        for row in rows.values():
+            if row.statement == entry.statement:
+                return row
+    raise Rejected(f"{entry.id}: the claims file has no such row")

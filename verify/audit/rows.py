@@ -1,0 +1,141 @@
+"""One row of an audit: what it may use, how it is examined, and its place in the report."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from concurrent.futures import Future
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from verify.audit.examination import Examination
+from verify.audit.pool import SEARCHERS, InternalError, Pool
+from verify.audit.question import Answer, Premise, Question
+from verify.audit.result import Result, Verdict, undecided
+from verify.audit.targets import Audit, bundle_of
+from verify.errors import ClaimError
+from verify.kernel.certificate import assumed
+from verify.language.claims import Entry
+
+SAMPLES = 12  # Unless the row asks for another number.
+
+
+class Options(NamedTuple):
+    timeout: float = 10  # Seconds for a verdict, and again for each further question.
+    cache: Path | None = None
+    thorough: bool = False
+    figures: bool = True  # Samples, worst cases and plots.
+    jobs: int | None = None
+
+
+class Job(NamedTuple):
+    """All that examining a row takes, on this machine or another."""
+
+    question: Question
+    kind: str  # A function in `verdicts`, or `checker`, or `citation`.
+    options: Options
+    bundle: str
+    samples: int
+    repair: bool
+
+
+def job(audit: Audit, id: str, answers: Mapping[str, Answer], options: Options) -> Job:
+    row = audit.rows[id]
+    question = Question(
+        statement=row.statement.text if row.statement else row.text,
+        context=row.statement.context if row.statement else (),
+        id=id,
+        premises=_premises(audit, row, answers),
+        hints=row.hints,
+        witnesses=row.witnesses,
+        models=row.models,
+        instances=row.instances,
+        worst=row.worst,
+        best=row.best,
+    )
+    bundle = bundle_of(row) if row.kind == "checker" else ""
+    samples = SAMPLES if row.samples is None else row.samples
+    return Job(question, _kind(row), options, bundle, samples, id not in audit.repaired)
+
+
+def _kind(row: Entry) -> str:
+    if row.kind == "assume":
+        return "assumption" if row.statement else "citation"
+    return "instances" if row.instances and row.expect != "proved" else row.kind
+
+
+def _premises(audit: Audit, row: Entry, answers: Mapping[str, Answer]) -> dict[str, Premise]:
+    """Only what is proved or assumed. A checker's own instances may also rest on sampled rows."""
+    sound = {Verdict.PROVED, Verdict.ASSUMED, *[Verdict.SAMPLED] * (row.kind == "checker")}
+    premises = {}
+    for id in row.using:
+        if (result := answers[id].result).verdict in sound:
+            context = result.context if audit.rows[id].statement else None
+            given = (id,) if result.verdict is Verdict.ASSUMED else tuple(result.given)
+            premises[id] = Premise(result.verdict, result.statement, context, given)
+    return premises
+
+
+def examine(job: Job, pool: Pool | None = None) -> Answer:
+    question, options = job.question, job.options
+    if job.kind == "citation":
+        result = Result(question.statement, Verdict.ASSUMED, None, (), 0.0)
+        return Answer(result, [assumed(question.id, question.statement)])
+    examination = Examination(question, pool or SEARCHERS, options.timeout, options.cache)
+    try:
+        with examination.cached():
+            if job.kind == "checker":
+                examination.run_checker(job.bundle, options.thorough)
+            else:
+                _settle(examination, job)
+    except ClaimError as error:
+        return Answer(replace(examination.result, reason="bad input", input_error=str(error)))
+    except InternalError as error:
+        return Answer(
+            replace(examination.result, reason="a bug in verify", internal_error=str(error))
+        )
+    return Answer(examination.result, examination.entries)
+
+
+def _settle(examination: Examination, job: Job) -> None:
+    examination.understand()
+    examination.decide(job.kind)
+    if examination.result.verdict not in (Verdict.ASSUMED, Verdict.SAMPLED):
+        examination.read_for_integers()
+        examination.follow_chain()
+    if job.repair:
+        examination.repair()
+    examination.sharpen()
+    if job.options.figures:
+        examination.survey(job.samples)
+
+
+def placed(audit: Audit, id: str, answers: Mapping[str, Answer], future: Future[Answer]) -> Answer:
+    """The answer, with what the claims file says of its row."""
+    row = audit.rows[id]
+    if error := future.exception():
+        lost = Answer(undecided(row.text, f"the task was lost: {type(error).__name__}: {error}"))
+    result, entries = lost if error else future.result()
+    premises = _premises(audit, row, answers)
+    cited = entries[-1]["using"] if result else premises
+    result = replace(
+        result,
+        id=id,
+        file=audit.file_of(row),
+        line=row.line,
+        expected=Verdict(row.expect),
+        section=row.section,
+        title=row.title,
+        where=row.where,
+        provenance=row.provenance,
+        note=row.note,
+        source=row.source,
+        using=row.using,
+        withheld=tuple(other for other in row.using if other not in premises),
+        unneeded=tuple(other for other in premises if other not in cited),
+        carries=row.carries,
+        repair_of=row.repairs,
+        certificate=None,
+    )
+    return Answer(result, entries)

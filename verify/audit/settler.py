@@ -1,0 +1,175 @@
+"""In a worker: settle statements, from the cache or by search, and put each outcome as a result."""
+
+from __future__ import annotations
+
+import pkgutil
+import time
+from collections.abc import Sequence
+from functools import cache
+from typing import Any
+
+from flint import ctx
+from msgspec.structs import replace
+
+from verify.audit.question import Answer, Question, Record, Records
+from verify.audit.reading import established, read, refutation, stated
+from verify.audit.result import Point, Result, Verdict
+from verify.calculus.signs import PRECISION
+from verify.errors import ClaimError, Rejected
+from verify.kernel import certificate
+from verify.kernel.goal import Goal
+from verify.kernel.theorem import Theorem, lemma
+from verify.kernel.witness import Counterexample, in_domain
+from verify.language.expr import Expr
+from verify.language.hints import read_hints
+from verify.language.offers import Model, read_model, read_points
+from verify.language.parser import read_term
+from verify.language.printer import show
+from verify.language.statement import Statement
+from verify.search.outline import MAX_SIZE, outline
+from verify.search.settle import Outcome, settle
+
+
+class Settler:
+    """Settles a question and its variants within one span of time."""
+
+    def __init__(self, question: Question, seconds: float, known: Records) -> None:
+        self.question = question
+        self.deadline = time.monotonic() + seconds
+        self.records = dict(known)
+        self.statement = read(question.statement, tuple(question.context))
+        self.premises = established(question)
+        self.lemmas = {
+            id: row.statement
+            for id, row in self.premises.items()
+            if isinstance(row.statement, Statement)
+        }
+
+    @property
+    def seconds(self) -> float:
+        return max(self.deadline - time.monotonic(), 0)
+
+    def points(self, texts: Sequence[str]) -> list[dict[Expr, Expr]]:
+        return [point for text in texts for point in read_points(text, self.statement)]
+
+    def models(self) -> list[Model]:
+        return [read_model(text, self.statement) for text in self.question.models]
+
+    def __call__(self, statement: Statement, **options: Any) -> Outcome:
+        if outcome := self._recalled(statement):
+            return outcome
+        options.setdefault("witnesses", self.points(self.question.witnesses))
+        options.setdefault("seconds", self.seconds)
+        outcome = settle(
+            statement,
+            lemmas=list(self.lemmas.values()),
+            hints=self._hints(statement),
+            models=self.models(),
+            **options,
+        )
+        if theorem := outcome.theorem:
+            entry = certificate.proved(self.question.id, theorem, self._used(theorem))
+            point = None if outcome.point is None else dict(outcome.point)
+            self.records[_key(statement)] = Record(entry, outline(theorem), point)
+        elif counterexample := outcome.counterexample:
+            entry = certificate.disproved(self.question.id, counterexample)
+            self.records[_key(statement)] = Record(entry)
+        return outcome
+
+    def _hints(self, statement: Statement) -> Sequence[Any]:
+        """Those that can be followed: a hint may name a withheld row, or a variable now fixed."""
+        hints: list[str] = []
+        for hint in self.question.hints:
+            try:
+                read_hints([*hints, hint], statement, self.lemmas)
+            except ClaimError:
+                continue
+            hints.append(hint)
+        return read_hints(hints, statement, self.lemmas) if hints else ()
+
+    def _used(self, theorem: Theorem) -> list[str]:
+        """The lemmas that a proof cites, and the rows in prose that its author says it rests on."""
+        cited = theorem.cited
+        return [
+            id for id in self.premises if id not in self.lemmas or lemma(self.lemmas[id]) in cited
+        ]
+
+    def _recalled(self, statement: Statement) -> Outcome | None:
+        """The outcome of a record, if the kernel accepts it for this very statement."""
+        if (record := self.records.get(_key(statement))) is None:
+            return None
+        try:
+            found = certificate.replay_entry(record.entry, self.premises)
+            if found.statement == statement and isinstance(found.evidence, Counterexample):
+                return Outcome(counterexample=found.evidence)
+            if found.statement == statement and isinstance(found.evidence, Theorem):
+                _require_inside(statement, record.point)
+                return Outcome(theorem=found.evidence, point=record.point)
+        except (Rejected, ClaimError):
+            pass
+        del self.records[_key(statement)]
+        return None
+
+    def answer(self, statement: Statement, outcome: Outcome, **details: Any) -> Answer:
+        if outcome.counterexample:
+            return self.refuted(outcome.counterexample)
+        if outcome.theorem:
+            record = self.records[_key(statement)]
+            using = self._used(outcome.theorem)
+            entry = {**record.entry, "id": self.question.id, "using": using}
+            details |= {"outline": record.outline, "point": record.point}
+            details |= {"given": self.question.given(using)}
+            return _certified(stated(statement, Verdict.PROVED, **details), entry)
+        return Answer(stated(statement, Verdict.UNDECIDED, **_unsettled(outcome), **details))
+
+    def refuted(self, found: Counterexample) -> Answer:
+        return _certified(refutation(found), certificate.disproved(self.question.id, found))
+
+
+def work(
+    task: str, question: Question, seconds: float, known: Records, arguments: Sequence[Any]
+) -> tuple[Any, Records, float]:
+    """Run `module:function` of this package on a settler: its value, records and seconds."""
+    function = _function(task)
+    start = time.perf_counter()
+    settler = Settler(question, seconds, known)
+    with ctx.workprec(PRECISION):
+        value = function(settler, *arguments)
+    return value, settler.records, time.perf_counter() - start
+
+
+@cache
+def _function(task: str) -> Any:
+    return pkgutil.resolve_name(f"verify.audit.{task}")
+
+
+def _certified(result: Result, entry: certificate.Entry) -> Answer:
+    """A result that uses no other row has a certificate of its own."""
+    own = None if entry.get("using") else certificate.certificate([entry])
+    return Answer(replace(result, certificate=own), [entry])
+
+
+def _key(statement: Statement) -> str:
+    return "\n".join((*statement.context, statement.text))
+
+
+def _require_inside(statement: Statement, point: Point | None) -> None:
+    if point is not None:
+        values = {x: read_term(point.get(x.name, ""), {}) for x in statement.variables}
+        if not in_domain(statement, values):
+            raise Rejected("the point is outside the domain")
+
+
+def _unsettled(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "reason": "the time ran out" if outcome.timed_out else "the search used up its budget",
+        "timed_out": outcome.timed_out,
+        "settled": list(map(_goal, outcome.settled)),
+        "open": list(map(_goal, outcome.open)),
+    }
+
+
+def _goal(goal: Goal) -> str:
+    claim = show(goal.claim) if goal.claim.size <= 4 * MAX_SIZE else "a long inequality"
+    shown = [show(h) for h in goal.hypotheses if h.op != "forall" and h.size <= MAX_SIZE]
+    return f"{claim} where {' and '.join(shown)}" if shown else claim

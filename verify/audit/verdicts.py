@@ -1,0 +1,84 @@
+"""In a worker: the verdict on each kind of row."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from msgspec.structs import replace
+
+from verify.audit.account import at
+from verify.audit.question import Answer
+from verify.audit.reading import stated
+from verify.audit.result import Verdict
+from verify.audit.settler import Settler
+from verify.errors import ClaimError, Rejected
+from verify.kernel import certificate
+from verify.kernel.witness import Counterexample, Evidence
+from verify.language import variants
+from verify.language.expr import Expr
+from verify.language.parser import read_term
+from verify.language.printer import show
+from verify.search.models import evidence
+from verify.search.prover import OutOfTime, Prover
+from verify.search.strategy import attack
+
+
+def claim(settler: Settler) -> Answer:
+    return settler.answer(settler.statement, settler(settler.statement))
+
+
+def assumption(settler: Settler) -> Answer:
+    """It stands unless a counterexample is found."""
+    statement = settler.statement
+    outcome = settler(statement, prove=False)
+    if outcome.counterexample:
+        return settler.answer(statement, outcome)
+    entry = certificate.assumed(settler.question.id, statement)
+    return Answer(stated(statement, Verdict.ASSUMED), [entry])
+
+
+def instances(settler: Settler) -> Answer:
+    """Certify each listed instance. One that fixes only some variables is a claim of its own."""
+    statement, id = settler.statement, settler.question.id
+    points = settler.points(settler.question.instances)
+    listed = [{x.name: show(value) for x, value in point.items()} for point in points]
+    certified, entries = [], []
+    for number, (point, values) in enumerate(zip(points, listed, strict=True), 1):
+        try:
+            if len(point) < len(statement.variables):
+                point, part = _slice(settler, point)
+                entries += [{**entry, "id": f"{id}/instance-{number}"} for entry in part.entries]
+            found = _evidence(settler, point)
+            verdict = found.finding(statement).verdict
+        except (Rejected, OutOfTime) as error:
+            reason = f"the instance {at(values)} was not certified: {str(error) or 'out of time'}"
+            settled = [at(earlier) for earlier in listed[: number - 1]]
+            return Answer(stated(statement, Verdict.UNDECIDED, reason=reason, settled=settled))
+        if verdict == "outside":
+            raise ClaimError(f"the instance {at(values)} lies outside the domain")
+        if verdict != "holds":
+            return settler.refuted(Counterexample(statement, found))
+        certified.append(found)
+    result = stated(statement, Verdict.SAMPLED, instances=listed)
+    if other := settler(statement, prove=False).counterexample:
+        place = at(other.witness or other.near or {})
+        result = replace(result, remarks=[f"Beyond these it is {other.verdict}, at {place}."])
+    return Answer(result, [*entries, certificate.sampled(id, statement, certified)])
+
+
+def _slice(settler: Settler, fixed: Mapping[Expr, Expr]) -> tuple[dict[Expr, Expr], Answer]:
+    """Settle the claim with some variables fixed. The point is its witness, or one of its own."""
+    part = variants.instance(settler.statement, dict(fixed))
+    answer = settler.answer(part, settler(part, witnesses=[]))
+    values = answer.result.point if answer.result else answer.result.witness
+    if values is None:
+        raise Rejected(answer.result.reason or f"it is {answer.result.verdict} at no known point")
+    rest = {x: read_term(values[x.name], {}) for x in part.variables}
+    return {**fixed, **rest}, answer
+
+
+def _evidence(settler: Settler, point: Mapping[Expr, Expr]) -> Evidence:
+    models = settler.models()
+    return evidence(
+        settler.statement, point, models[0] if models else {}, Prover(attack, settler.seconds)
+    )

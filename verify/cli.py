@@ -1,0 +1,280 @@
+"""The `verify` command. Each command imports what it needs, so that all of them start quickly."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from verify import __version__
+from verify.errors import ClaimError, Rejected
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from verify.audit.result import Report, Result
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+MATHEMATICS = {"ignore_unknown_options": True}  # A statement may begin with a minus.
+INTERRUPTED = 130
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+let_option = click.option(
+    "--let", "lets", multiple=True, metavar="DEFINITION", help='Such as "f(x) = x^2" or "C = 2".'
+)
+timeout_option = click.option(
+    "--timeout", default=10.0, metavar="S", show_default=True, help="Seconds for a statement."
+)
+
+
+def complain(message: str) -> None:
+    from verify.audit.account import printable
+
+    click.echo(printable(message), err=True)
+
+
+class Commands(click.Group):
+    """Turns every failure into a message and its exit status."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except ClaimError as error:
+            complain(f"error: {error}")
+            sys.exit(2)
+        except Rejected as error:
+            complain(f"rejected: {error}")
+            sys.exit(1)
+        except KeyboardInterrupt:
+            sys.exit(INTERRUPTED)
+        except (click.ClickException, click.exceptions.Exit, click.Abort, BrokenPipeError):
+            raise
+        except Exception:
+            import traceback
+
+            complain(f"internal error, which is a bug in verify:\n{traceback.format_exc()}")
+            sys.exit(4)
+
+
+class Networks(click.Group):
+    """The papers' own commands, loaded when they are asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return ["integer-weights", "modrelu"]
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        module = import_module(f"verify.proofs.{cmd_name.replace('-', '_')}.commands")
+        command: click.Command = module.network
+        return command
+
+
+@click.group(cls=Commands)
+@click.version_option(__version__, prog_name="verify")
+def main() -> None:
+    """Prove or refute the inequalities in mathematical papers.
+
+    \b
+    verify prove "exp(x) >= 1 + x for x in R"
+    verify audit paper.claims
+
+    \b
+    Exit status: 0 all as expected, 1 a claim or certificate failed,
+    2 bad input, 3 something is undecided, 4 an internal error.
+    """
+
+
+@main.command(context_settings=MATHEMATICS)
+@click.argument("statement")
+@json_option
+@timeout_option
+@let_option
+@click.option("--certificate", type=FILE, help="Write the certificate here, for `verify check`.")
+@click.option("--best", default="", metavar="C", help="Enclose the sharp value of this constant.")
+def prove(
+    statement: str,
+    as_json: bool,
+    timeout: float,
+    lets: Sequence[str],
+    certificate: Path | None,
+    best: str,
+) -> None:
+    """Settle one statement, such as "sin(x) <= x for x >= 0"."""
+    from verify.audit import api, files
+    from verify.report.data import certificate_json, result_json
+    from verify.report.terminal import result_text
+
+    files.require_ours([certificate] if certificate else [])
+    context = [f"let {let}" for let in lets]
+    result = api.prove(statement, context=context, timeout=timeout, explain=True, best=best)
+    click.echo(result_json(result) if as_json else result_text(result))
+    if certificate and result.certificate:
+        files.write({certificate: certificate_json(result.certificate)})
+    elif certificate:
+        complain(f"An undecided statement has no certificate: {certificate} was not written.")
+    sys.exit(result.status)
+
+
+@main.command()
+@click.argument("targets", nargs=-1, metavar="[TARGET]...")
+@json_option
+@timeout_option
+@click.option(
+    "--out",
+    type=FOLDER,
+    default="verify-reports",
+    show_default=True,
+    help="The folder for reports.",
+)
+@click.option("--no-reports", is_flag=True, help="Give the verdicts only, and write no report.")
+@click.option("-k", "select", multiple=True, metavar="TEXT", help="Only ids that contain this.")
+@click.option("--baseline", type=FILE, help="List changes since this JSON report; fail on a loss.")
+@click.option("--thorough", is_flag=True, help="Larger instances in the bundled audits.")
+@click.option("--cache", type=FOLDER, envvar="VERIFY_CACHE", help="[default: ~/.cache/verify]")
+@click.option("--no-cache", is_flag=True, help="Search for everything afresh.")
+@click.option("-j", "--jobs", type=click.IntRange(1), help="Workers.  [default: one a core]")
+@click.option("--scheduler", metavar="ADDRESS", help="Run on this Dask cluster.")
+@click.option(
+    "--annotations",
+    is_flag=True,
+    envvar="GITHUB_ACTIONS",
+    help="Annotate lines for GitHub, as is the default there.",
+)
+@click.option("-v", "--verbose", is_flag=True, help="Show every claim in full.")
+def audit(
+    targets: Sequence[str],
+    as_json: bool,
+    timeout: float,
+    out: Path,
+    no_reports: bool,
+    select: Sequence[str],
+    baseline: Path | None,
+    thorough: bool,
+    cache: Path | None,
+    no_cache: bool,
+    jobs: int | None,
+    scheduler: str | None,
+    annotations: bool,
+    verbose: bool,
+) -> None:
+    """Check claims and write reports.
+
+    A target is a .claims file, a folder of them, or a bundled audit: lemmas, integer-weights or
+    modrelu. No target means the current folder.
+    """
+    from verify.audit import files
+    from verify.audit.cache import default_folder
+    from verify.audit.result import Status
+    from verify.audit.rows import Options
+    from verify.audit.run import Interrupted, run_audits
+    from verify.audit.targets import find_audits
+    from verify.report import data, output, terminal
+
+    def show(reports: Sequence[Report]) -> None:
+        if as_json:
+            click.echo(data.report_json(reports), nl=False)
+        else:
+            click.echo("\n\n".join(terminal.report_text(r, verbose=verbose) for r in reports))
+
+    audits = find_audits(targets, select)
+    earlier = data.read_report(baseline) if baseline else None
+    for one in [] if no_reports else audits:
+        files.require_ours(output.destinations(one.name, out).values())
+    folder = None if no_cache else (cache or default_folder()).absolute()
+    options = Options(timeout, folder, thorough, as_json or not no_reports, jobs)
+    total = sum(len(one.rows) for one in audits)
+    bar = click.progressbar(length=total, label="Checking claims", show_pos=True, file=sys.stderr)
+    try:
+        with _cluster(scheduler) as executor, bar:
+            reports = run_audits(audits, options, executor, lambda: bar.update(1))
+    except Interrupted as interrupted:
+        show(finished := [report for report in interrupted.reports if report.claims])
+        for report in [] if no_reports else finished:
+            complain(f"Interrupted. Kept {', '.join(map(str, output.write_part(report, out)))}")
+        raise
+
+    show(reports)
+    for report in reports:
+        for claim in (claim for claim in report.claims if claim.input_error):
+            complain(f"error: {claim.file}:{claim.line}: {claim.id}: {claim.input_error}")
+        for line in terminal.annotations(report) if annotations else ():
+            click.echo(line, err=as_json)
+    statuses = [report.status for report in reports]
+    if earlier is not None and _lost_since(earlier, reports, bool(select), as_json):
+        statuses.append(Status.UNEXPECTED)
+    for report in [] if no_reports else reports:
+        page, *others = output.write_report(report, out)
+        complain(f"Wrote {page}, and beside it " + ", ".join(path.name for path in others))
+    sys.exit(Status.worst(statuses))
+
+
+@contextmanager
+def _cluster(address: str | None) -> Iterator[Executor | None]:
+    if address is None:
+        yield None
+        return
+    try:
+        from distributed import Client
+    except ImportError:
+        raise ClaimError("--scheduler needs the extra: pip install '.[dask]'") from None
+    try:
+        client = Client(address, timeout=10)
+    except (OSError, ValueError) as error:
+        raise ClaimError(f"cannot reach the Dask scheduler at {address}: {error}") from None
+    with client:
+        yield client.get_executor(pure=False)
+
+
+def _lost_since(
+    earlier: Sequence[Result], reports: Sequence[Report], partial: bool, as_json: bool
+) -> bool:
+    """Print what changed since a baseline, and say whether any of it is a loss."""
+    from verify.audit.baseline import changes
+    from verify.report.terminal import changes_text
+
+    found = changes(earlier, [claim for r in reports for claim in r.claims], partial=partial)
+    click.echo(changes_text(found), err=as_json)
+    return any(change.is_loss for change in found)
+
+
+@main.command()
+@click.argument("file", type=FILE)
+@click.option("--claims", metavar="FILE", help="The certificate must match this claims file.")
+@click.option("--timeout", default=60.0, metavar="S", show_default=True, help="Seconds in all.")
+@json_option
+def check(file: Path, claims: str | None, timeout: float, as_json: bool) -> None:
+    """Replay a certificate, without search."""
+    from verify.audit import api
+    from verify.report.data import report_json
+    from verify.report.terminal import replay_text
+
+    report = api.check(file, claims=claims, timeout=timeout)
+    click.echo(report_json([report]) if as_json else replay_text(report), nl=not as_json)
+    sys.exit(report.status)
+
+
+@main.command()
+@click.argument("file", type=FILE, default="paper.claims")
+def init(file: Path) -> None:
+    """Write a claims file to start from."""
+    starter = Path(__file__).with_name("starter.claims").read_bytes()
+    file = file if file.suffix == ".claims" else file.with_name(f"{file.name}.claims")
+    try:
+        with file.open("xb") as new:
+            new.write(starter)
+    except OSError as error:
+        raise ClaimError(f"cannot write {file}: {error.strerror}") from None
+    click.echo(f"Wrote {file}. Check it with: verify audit {shlex.quote(str(file))}")
+
+
+@main.group(cls=Networks)
+def network() -> None:
+    """Build the networks of the two bundled papers."""
