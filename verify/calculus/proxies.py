@@ -7,13 +7,14 @@ asking for their signs in turn comes to an end.
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import floor
 
 from verify.arithmetic.table import FUNCTIONS
 from verify.calculus.facts import fact
 from verify.calculus.normal import Algebra
 from verify.calculus.ring import as_power
 from verify.calculus.sign import NON_NEGATIVE, POSITIVE, within
-from verify.language.expr import Expr, node, num
+from verify.language.expr import ONE, PI, Expr, node, num
 
 
 def proxies(algebra: Algebra, f: Expr) -> Iterator[Expr]:
@@ -23,14 +24,28 @@ def proxies(algebra: Algebra, f: Expr) -> Iterator[Expr]:
     if f.op in FUNCTIONS and all(arg.kind != "C" for arg in f.args):
         if f.op in ("abs", "sqrt"):
             yield f.args[0] ** 2
+        elif f.op in ("sin", "cos"):
+            yield from _of_sine(algebra, f.args[0] + (PI / 2 if f.op == "cos" else 0))
         elif text := FUNCTIONS[f.op].sign:
             yield fact(f, text)
     elif len(terms) == 2 and terms[0][1] * terms[1][1] < 0:
         (u, a), (v, b) = sorted(terms, key=lambda term: term[1] < 0)
         yield from _of_difference(algebra, num(a) * u, num(-b) * v)
+        cosine = u if v is ONE else v if u is ONE else ONE
+        if a == -b and cosine.op == "cos" and abs(algebra.enclosure(*cosine.args)).hi < 6:
+            yield cosine.args[0] ** 2 * (1 if u is ONE else -1)  # cos(t) < 1 for 0 < |t| < 2*pi.
         if a == -b and u.op == v.op and u.op in FUNCTIONS and len(u.args) == 1:
             if (trend := FUNCTIONS[u.op].trend) and u.op not in ("exp", "sqrt"):
                 yield trend * (u.args[0] - v.args[0])
+
+
+def _of_sine(algebra: Algebra, t: Expr) -> Iterator[Expr]:
+    """Strictly between (k - 1)*pi and (k + 2)*pi, the sine changes sign at k*pi and (k + 1)*pi."""
+    turns = algebra.enclosure(t / PI)
+    if abs(turns).hi < 1000:
+        k = floor(float(turns.middle()))
+        if turns.lo > k - 1 and turns.hi < k + 2:
+            yield (t - k * PI) * ((k + 1) * PI - t) * (-1) ** (k % 2)
 
 
 def _of_difference(algebra: Algebra, u: Expr, v: Expr) -> Iterator[Expr]:

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache, reduce
 
 from flint import ctx, fmpq
 
-from verify.arithmetic.interval import Interval
+from verify.arithmetic.interval import WHOLE, Interval
 from verify.arithmetic.table import FUNCTIONS
 from verify.calculus import laws, sign
 from verify.calculus.enclosure import enclose
@@ -41,6 +41,7 @@ class Context(Algebra):
         self._atomised: dict[Expr, Expr] = {}
         self._surface: dict[Expr, int] = {}
         self._signs: dict[Expr, int] = {}
+        self._rests: dict[tuple[Expr, int], int] = {}
         self._stated: dict[Expr, int] = {}
         for h in hypotheses:
             if h.op in RELATIONS:
@@ -64,7 +65,7 @@ class Context(Algebra):
 
     def enclosure(self, e: Expr) -> Interval:
         with ctx.workprec(PRECISION):
-            return enclose(e, self._enclosures)
+            return WHOLE if e.kind == "C" else enclose(e, self._enclosures)
 
     def atomised(self, e: Expr) -> Expr:
         done = self._atomised
@@ -206,17 +207,33 @@ class Context(Algebra):
     def _zeros(self, z: Expr) -> int:
         return self.surface(z) & self.facts.get(z, (None, ANY))[1]
 
-    def _by_facts(self, terms: Terms) -> int:
-        """Signs of a polynomial that is a multiple of one fact, plus a rest with evident signs."""
+    def _by_facts(self, terms: Terms, depth: int = 2) -> int:
+        """Signs of a polynomial that is a multiple of one fact, plus a rest with evident signs.
+
+        A short rest is treated likewise, so that a <= b <= c <= d gives a <= d.
+        """
         signs = ANY
         for known, known_signs in self.facts.values():
             shared = [m for m in known if m in terms and m is not ONE]
+            if not shared or known_signs & NON_ZERO == NON_ZERO and len(known) != len(terms):
+                continue
             for c in {terms[m] / known[m] for m in shared[:2]}:
                 rest = {m: terms.get(m, fmpq(0)) - c * known.get(m, 0) for m in terms | known}
                 rest = {m: value for m, value in rest.items() if value}
                 if len(rest) <= len(terms) + 1 and all(m.kind != "C" for m in (*rest, *known)):
                     multiple = sign.times(sign.of_number(c), known_signs)
-                    signs &= sign.plus(multiple, self.surface(combination(rest)))
+                    signs &= sign.plus(multiple, self._of_rest(rest, depth))
+            if signs in (NEGATIVE, POSITIVE):
+                break
+        return signs
+
+    def _of_rest(self, rest: Terms, depth: int) -> int:
+        e = combination(rest)
+        signs = self.surface(e)
+        if depth and 2 <= len(rest) <= 3 and signs not in (NEGATIVE, NULL, POSITIVE):
+            if (e, depth) not in self._rests:
+                self._rests[e, depth] = self._by_facts(rest, depth - 1)
+            signs &= self._rests[e, depth]
         return signs
 
     @cached_property
