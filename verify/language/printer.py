@@ -35,8 +35,9 @@ def written(e: Expr, pieces: Callable[[Expr], Sequence[Piece]]) -> str:
     return "".join(parts)
 
 
-def number(value: fmpq) -> str:
+def number(value: fmpq | int) -> str:
     """A rational, as a decimal where that is no longer than the fraction: 1/2, 0.28, 1e-30."""
+    value = fmpq(value)
     fraction = str(value)
     if len(fraction.lstrip("-")) <= 3:
         return fraction

@@ -20,7 +20,8 @@ _TOKEN = re.compile(
       | \.\.
       | (?: [0-9]+ (?:\.[0-9]+)? | \.[0-9]+ ) (?:[eE][-+]?[0-9]+)?
       | [<>=!]= | \*\*
-      | \$\$[^$]+\$\$ | \$[^$]+\$
+      | \$\$ [\s\S]*? (?:\$\$|\Z) | \$[^$]+\$ | \\[\[(] [\s\S]*? (?:\\[\])]|\Z)  # LaTeX, whole.
+      | \\begin\{([a-z]+\*?)\} [\s\S]*? (?:\\end\{\1\}|\Z)
       | \#.* | \S""",
     re.VERBOSE,
 )
@@ -67,7 +68,8 @@ class Token:
         return [Token(text, self.source, self.at) for text in texts]
 
     def __str__(self) -> str:
-        return repr(self.text[:_EXCERPT]) if self.text else "the end"
+        shown = "".join(c if c.isprintable() else ascii(c)[1:-1] for c in self.text[:_EXCERPT])
+        return f"'{shown}'" if shown else "the end"
 
 
 def tokenize(source: Source, start: int = 0, stop: int | None = None) -> list[Token]:
@@ -83,6 +85,10 @@ def tokenize(source: Source, start: int = 0, stop: int | None = None) -> list[To
 
 def is_name(text: str) -> bool:
     return text.isidentifier() and text.isascii() and text not in KEYWORDS
+
+
+def is_latex(text: str) -> bool:
+    return len(text) > 1 and text[0] in "$\\"
 
 
 def is_number(text: str) -> bool:

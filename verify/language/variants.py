@@ -1,18 +1,40 @@
-"""Statements near a given one: its integer reading, and its marked constant set free."""
+"""Statements near a given one: its links, its integer reading, its marked constant set free."""
 
 from __future__ import annotations
 
 from verify.errors import ClaimError
 from verify.language.expr import Expr, num, var
 from verify.language.grammar import StatementReader
+from verify.language.notation import chains
 from verify.language.notation.domains import Domain, Tokens
-from verify.language.notation.reading import draft
+from verify.language.notation.reading import Draft, draft
 from verify.language.parser import read_statement, read_term, scope_of
 from verify.language.printer import show
 from verify.language.statement import Binding, Statement
 from verify.language.tokens import Source, Token, find, spell, suggestion, tokenize
 
 INTEGER_LETTERS = frozenset("jklmnN")
+
+
+def links(statement: Statement) -> list[Statement]:
+    """Each link of a chain, on the same domain; none, if the relation is not one chain."""
+    parts = _parts(statement)
+    return [_restated(statement, link, parts.domain) for link in chains.links(parts.head)]
+
+
+def ends(statement: Statement) -> Statement | None:
+    """What a chain of two or more links says of its first and last sides, if anything."""
+    parts = _parts(statement)
+    head = chains.ends(parts.head) if len(chains.links(parts.head)) > 1 else None
+    return _restated(statement, head, parts.domain) if head else None
+
+
+def _parts(statement: Statement) -> Draft:
+    return draft(tokenize(Source(statement.text)), scope_of(statement))
+
+
+def _restated(statement: Statement, head: Tokens, domain: Domain) -> Statement:
+    return read_statement(spell([*head, *domain.tokens()]), statement.context)
 
 
 def integer_reading(statement: Statement) -> Statement | None:
@@ -24,14 +46,13 @@ def integer_reading(statement: Statement) -> Statement | None:
     }
     if not doubtful:
         return None
-    parts = draft(tokenize(Source(statement.text)), scope_of(statement))
+    parts = _parts(statement)
     bindings = [
         (name, _integers(doubtful[name.text], members) if name.text in doubtful else members)
         for name, members in parts.domain.bindings
     ]
-    text = spell([*parts.head, *Domain(bindings, parts.domain.conditions).tokens()])
     try:
-        return read_statement(text, statement.context)
+        return _restated(statement, parts.head, Domain(bindings, parts.domain.conditions))
     except ClaimError:  # It differentiates in that letter, say.
         return None
 
@@ -64,7 +85,7 @@ def require_constant(statement: Statement, name: Token) -> None:
 def free_constant(statement: Statement, name: str) -> tuple[Statement, Expr, Expr]:
     """The statement with a marked constant as its first variable; that variable; its value."""
     value = read_term(name, {}, statement.context)
-    parts = draft(tokenize(Source(statement.text)), scope_of(statement))
+    parts = _parts(statement)
     domain = Domain([(parts.end.spelt(name)[0], parts.end.spelt("R"))]) + parts.domain
     context = [line for line in statement.context if not line.startswith(f"let {name} =")]
     return read_statement(spell([*parts.head, *domain.tokens()]), context), var(name), value

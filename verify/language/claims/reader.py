@@ -10,11 +10,12 @@ from pathlib import Path
 
 from verify.language import limits
 from verify.language.claims.continuity import by_continuity
-from verify.language.claims.derivation import links_and_ends
+from verify.language.claims.derivation import assumed_links
 from verify.language.claims.entries import ClaimsFile, Continuity, Entry
 from verify.language.claims.layout import PROSE_KEYS, Block, blocks, read_text
 from verify.language.claims.setting import Declared, Setting
 from verify.language.hints import HintReader, used_id
+from verify.language.notation import chains
 from verify.language.notation.domains import Domain, Tokens
 from verify.language.notation.reading import Draft
 from verify.language.offers import OfferReader
@@ -219,7 +220,10 @@ class _Reader:
         self, block: Block, chain: Draft, entry: Entry, supposed: list[Declared]
     ) -> tuple[Draft, Entry]:
         """Add a row for each link, and give the row of the two ends, which uses them."""
-        links, ends = links_and_ends(chain.head, block.fields("assumed"))
+        links, marks = chains.links(chain.head), block.fields("assumed")
+        if len(links) < 2 or (ends := chains.ends(chain.head)) is None:
+            raise marks[0].word.error("this needs a chain of two or more links that go one way")
+        reasons = assumed_links(marks, len(links))
         ids, conditions = [], []
         for number, link in enumerate(links, 1):
             row = Entry(
@@ -227,17 +231,19 @@ class _Reader:
                 kind="claim",
                 path=entry.path,
                 line=entry.line,
-                text=spell(link.tokens),
+                text=spell(link),
                 section=entry.section,
                 where=entry.where,
                 using=entry.using,
             )
-            if link.reason is not None:
-                row = replace(row, kind="assume", expect="assumed", source=link.reason, using=())
-            if link.reason is not None and self.setting.is_opaque(link.tokens):
-                conditions.append(link.tokens)
+            if number in reasons:
+                row = replace(
+                    row, kind="assume", expect="assumed", source=reasons[number], using=()
+                )
+            if number in reasons and self.setting.is_opaque(link):
+                conditions.append(link)
             else:
-                written = replace(chain, head=link.tokens)
+                written = replace(chain, head=link)
                 row = replace(row, statement=self.setting.statement(written, supposed))
             self._add(block, row)
             ids.append(row.id)

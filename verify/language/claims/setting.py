@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 from verify.language.declarations import Declaration, Definition, Equation, Scope, Supposition
 from verify.language.grammar import StatementReader, declaration
 from verify.language.notation.domains import Domain, Tokens, free_names, read_domain
-from verify.language.notation.opaque import pattern
 from verify.language.notation.reading import Draft, base_declaration, base_offer, draft, symbols
 from verify.language.parser import spell_declaration
 from verify.language.statement import Statement
@@ -105,7 +104,9 @@ class Setting:
             raise tokens[1].error("an opaque term has one name, and then '=' or 'in'")
         binding = self.symbols([*name.spelt("for"), name, *tokens[cut:]])
         self.stand(binding)
-        self.opaque[pattern(tokens[2:cut] if equals else [name])] = binding[1]
+        self.opaque[tuple(token.text for token in (tokens[2:cut] if equals else [name]))] = binding[
+            1
+        ]
 
     def is_opaque(self, tokens: Sequence[Token]) -> bool:
         """Whether the tokens mention an opaque term, if only through a definition."""

@@ -12,7 +12,7 @@ from verify.language.notation.domains import Domain, Tokens, indices, read_domai
 from verify.language.notation.opaque import Opaque, named, require_scalars
 from verify.language.notation.products import explicit
 from verify.language.notation.symbols import respell
-from verify.language.tokens import Token, find, is_name, outermost
+from verify.language.tokens import Token, find, is_latex, is_name, outermost
 
 
 @dataclass
@@ -40,7 +40,10 @@ def symbols(
 ) -> Tokens:
     """The tokens with LaTeX translated, opaque terms named, and symbols in their base spelling."""
     tokens = named(tokens, opaque) if opaque else tokens
-    if any(token.text[:1] in ("$", "\\") for token in tokens):
+    marked = [token for token in tokens if token.text[:1] in ("$", "\\")]
+    if stray := next((token for token in marked if not is_latex(token.text)), None):
+        raise stray.error("LaTeX goes between two dollar signs")
+    if marked:
         from verify.language.latex.reader import translate
 
         tokens = translate(tokens, scope, preamble, opaque or {})

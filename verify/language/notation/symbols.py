@@ -63,19 +63,23 @@ def _unicode(text: str) -> list[str]:
         if not (rest.isdigit() or rest == "n"):
             return [text]
         return ["^", "(", sign, rest, ")"] if sign else ["^", rest]
+    return [base_name(text)]
+
+
+def base_name(text: str) -> str:
+    """`ε₁` as epsilon_1 and `ℝ` as R. What is no name stays as it is."""
     name = ""
     for character in text:
-        words = unicodedata.name(plain := unicodedata.normalize("NFKC", character)[0], "").split()
+        plain = unicodedata.normalize("NFKC", character)
+        words = unicodedata.name(plain[0], "").split()
         if "SUBSCRIPT" in unicodedata.name(character, "") and "_" not in name:
             name += "_"
         if words[:1] == ["GREEK"] and "LETTER" in words:
             letter = words[-1].replace("LAMDA", "LAMBDA")
             name += letter.title() if "CAPITAL" in words else letter.lower()
-        elif plain == unicodedata.normalize("NFKC", character):
-            name += plain
         else:
-            return [text]
-    return [name if is_name(name) else text]
+            name += plain if len(plain) == 1 else character
+    return name if is_name(name) else text
 
 
 def _roots(tokens: list[Token]) -> list[Token]:

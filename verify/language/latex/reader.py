@@ -1,0 +1,174 @@
+"""A display, with the conditions that stand beside it, in the tokens of the base syntax."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Sequence
+
+from verify.language.declarations import Scope
+from verify.language.latex.atoms import OPAQUE, AtomReader
+from verify.language.latex.factors import Phrase
+from verify.language.latex.macros import expand, lex, read_macros
+from verify.language.latex.tidy import GAP, RELATIONS, tidy
+from verify.language.notation.domains import Tokens, bracketed, split
+from verify.language.notation.opaque import Opaque, named
+from verify.language.tokens import KEYWORDS, Source, Token, find, is_latex, is_name
+
+_APART = RELATIONS | KEYWORDS | {"", "==", ",", ";", "(", ")", "[", "]", ".."}
+
+
+def translate(tokens: Sequence[Token], scope: Scope, preamble: str, opaque: Opaque) -> Tokens:
+    """Replace each stretch of LaTeX. A display's own conditions join the `for` part."""
+    macros = read_macros(preamble)
+
+    def prepared(token: Token) -> Tokens:
+        return tidy(expand(lex(token.source, token.at, token.at + len(token.text)), macros))
+
+    terms = {
+        tuple(t.text for t in prepared(Token(run[0], Source(run[0]), 0))): name
+        for run, name in opaque.items()
+        if is_latex(run[0])
+    }
+    out: Tokens = []
+    conditions: Tokens = []
+    in_domain, complex_names = False, _complex_names(tokens)
+    for k, token in enumerate(tokens):
+        in_domain |= token.text in ("for", "if")
+        if not is_latex(token.text):
+            out.append(token)
+            continue
+        end = Token("", token.source, token.at + len(token.text.rstrip("$")))
+        reader = DisplayReader([*named(prepared(token), terms, OPAQUE), end], scope, complex_names)
+        head, tail = (reader.domain(), []) if in_domain else reader.display()
+        reader.expect("")
+        conditions += [*token.spelt(","), *tail] if tail else []
+        apart = (not k or tokens[k - 1].text in _APART) and tokens[k + 1].text in (*_APART, ".")
+        out += head if apart or any(t.text in RELATIONS for t in head) else bracketed(head)
+    if not conditions:
+        return out
+    has_bindings = out[find(out, ["for"])].text == "for"
+    cut = find(out, ["if"])
+    return [
+        *out[:cut],
+        *conditions[0].spelt("," if has_bindings else "for"),
+        *conditions[1:],
+        *out[cut:],
+    ]
+
+
+def _complex_names(tokens: Sequence[Token]) -> Collection[str]:
+    """The names that are bound in C, whose bar is a conjugate unless it has a name of its own."""
+    names, waiting = set(), []
+    for k, token in enumerate(tokens):
+        if token.text == "in" and tokens[k + 1].text == "C":
+            names.update(waiting)
+        waiting = [*waiting[-50:], token.text] if token.text == "," or is_name(token.text) else []
+    return names - {token.text.replace("_bar", "") for token in tokens if "_bar" in token.text}
+
+
+class DisplayReader(AtomReader):
+    def display(self) -> tuple[Tokens, Tokens]:
+        """What is claimed, and the bindings and conditions after it."""
+        head = self.formula()
+        while self.next.text in (",", ";") and self.peek() in ("and", "or"):
+            self.take()
+            head += [self.take(), *self.formula()]
+        if self.next.text not in (",", ";", GAP, "for"):
+            return head, []
+        self.place += self.next.text != "for"
+        if self.accept("for"):
+            return head, self.domain()
+        if self.next.text == "(" and self.tokens[-2].text == ")" and self._bracket_has_relation():
+            self.take()
+            self.accept("for")
+            tail = self.domain()
+            self.expect(")")
+            return head, tail
+        tail = self.domain()
+        for item in split(tail, (",", "and"))[::2]:
+            if not _bounds_a_variable(item, head):
+                raise item[0].error(
+                    r"this may be a condition or another claim; put \text{for} or \text{and} before it"
+                )
+        return head, tail
+
+    def _bracket_has_relation(self) -> bool:
+        inside = self.tokens[self.place : find(self.tokens, (), self.place + 1)]
+        return any(token.text in RELATIONS or token.text == r"\in" for token in inside)
+
+    def domain(self) -> Tokens:
+        tokens = self._item()
+        while (token := self.next).text in (",", ";", GAP, "and", "or", "for"):
+            while self.next.text in (",", ";", GAP, "and", "or", "for"):
+                token = self.take()
+            tokens += [
+                *token.spelt(token.text if token.text in ("and", "or") else ","),
+                *self._item(),
+            ]
+        return tokens
+
+    def _item(self) -> Tokens:
+        self.spent = set()
+        tokens = self.chain()
+        if (token := self.next).text == r"\in":
+            self.take()
+            return [*tokens, *token.spelt("in"), *self._members()]
+        if [t.text for t in tokens[1:2]] == ["="] and self.next.text == "," and self._has_dots():
+            return [tokens[0], *token.spelt("in"), *self._run(Phrase(tokens[2:]))]
+        return tokens
+
+    def _has_dots(self) -> bool:
+        ahead = "".join(self.peek(k) for k in range(8))
+        return ahead.lstrip("0123456789,").startswith(r"\dots")
+
+    def _run(self, first: Phrase) -> Tokens:
+        """The rest of `1, 2, \\dots` or `1, \\dots, n`."""
+        last = first
+        while self.expect(",") and not self.accept(r"\dots"):
+            previous, last = last, self.term()
+            numbers = [str(previous), str(last)]
+            if (
+                not all(n.isdigit() and len(n) < 10 for n in numbers)
+                or int(numbers[1]) != int(numbers[0]) + 1
+            ):
+                raise last.tokens[0].error("expected consecutive integers")
+        at = first.tokens[0]
+        resume = self.place
+        if self.accept(",") or self.is_juxtaposed():
+            high = self.term()
+            if self.next.text not in (*RELATIONS, r"\in"):
+                return [*first.tokens, *at.spelt(".."), *high.tokens]
+        self.place = resume
+        return [*first.tokens, *at.spelt("..", "oo")]
+
+    def _members(self) -> Tokens:
+        token = self.next
+        if token.text in (r"\mathbb", r"\mathbf"):
+            return token.spelt(self.number_set())
+        if self.accept(r"\{"):
+            members = self._run(self.term())
+            self.expect(r"\}")
+            return members
+        opener, low = self.expect("[", "("), self.term()
+        comma, high = self.expect(","), self.term()
+        return [opener, *low.tokens, comma, *high.tokens, self.expect("]", ")")]
+
+
+def _bounds_a_variable(item: Tokens, head: Tokens) -> bool:
+    """Whether a relation beside a display has the look of a range for one of its letters."""
+    if len(item) == 1 or any(token.text == "in" for token in item):
+        return True
+    parts = split(item, RELATIONS)
+    sides = [[t.text for t in side if t.text not in ("abs", "(", ")")] for side in parts[::2]]
+    letters = {token.text for token in head if is_name(token.text)}
+    if len(head) <= 3 or len(parts) == 1 or any(part[0].text == "=" for part in parts[1::2]):
+        return False
+    own = [side[0].text for side in split(head, RELATIONS)[::2] if len(side) == 1]
+    lone = [side[0] for side in sides if len(side) == 1 and side[0] in letters]
+    is_numeric = all(
+        len(side) == 1 or not letters.intersection(side) - {"pi", "e"} for side in sides
+    )
+    return (
+        bool(lone)
+        and all(len(side) <= 4 for side in sides)
+        and (is_numeric or not set(lone) & set(own))
+    )

@@ -1,0 +1,209 @@
+"""To and from sympy, by walking its trees. No text is ever handed to sympy, which would run it."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from fractions import Fraction
+from functools import reduce
+from typing import Any
+
+import sympy
+from flint import fmpq
+
+from verify.arithmetic.table import FUNCTIONS
+from verify.errors import ClaimError
+from verify.language import limits
+from verify.language.declarations import Scope
+from verify.language.expr import (
+    EULER,
+    HALF,
+    MINUS_OO,
+    ONE,
+    OO,
+    PI,
+    UNDEFINED,
+    E,
+    Expr,
+    I,
+    chain,
+    node,
+    num,
+    var,
+    walk,
+)
+from verify.language.logic import plain
+from verify.language.notation.reading import draft, symbols
+from verify.language.parser import read_term
+from verify.language.printer import show
+from verify.language.tokens import Source, is_name, spell, tokenize
+
+_CONSTANTS = {PI: sympy.pi, E: sympy.E, EULER: sympy.EulerGamma, I: sympy.I, OO: sympy.oo}
+_CONSTANTS |= {MINUS_OO: -sympy.oo, UNDEFINED: sympy.nan}
+_SAME = """exp log sin cos tan cot sec csc asin acos atan atan2 sinh cosh tanh asinh acosh atanh
+    floor arg gamma digamma polygamma erf erfc zeta factorial binomial besselj besseli"""
+_FUNCTIONS = {name: getattr(sympy, name) for name in _SAME.split()} | {
+    **{"abs": sympy.Abs, "min": sympy.Min, "max": sympy.Max, "ceil": sympy.ceiling},
+    **{"sgn": sympy.sign, "Re": sympy.re, "Im": sympy.im, "conj": sympy.conjugate},
+    **{"lgamma": sympy.loggamma, "lambertw": sympy.LambertW, "and": sympy.And, "or": sympy.Or},
+}
+_BINDERS = {"sum": sympy.Sum, "prod": sympy.Product, "integral": sympy.Integral}
+_OPERATIONS = _FUNCTIONS | {
+    **{"+": sympy.Add, "*": sympy.Mul, "^": sympy.Pow, "sqrt": sympy.sqrt},
+    **{"-": lambda a, b: a - b, "/": lambda a, b: a / b, "neg": lambda a: -a},
+    **{"<": sympy.Lt, "<=": sympy.Le, "==": sympy.Eq, "!=": sympy.Ne},
+    **{"real": lambda a: a, "complex": lambda a: a, "root": sympy.real_root},
+    "if": lambda condition, a, b: sympy.Piecewise((a, condition), (b, True)),
+    "diff": lambda body, x, point: sympy.Derivative(body, x).subs(x, point),
+}
+_OURS = {theirs: ours for ours, theirs in (*_FUNCTIONS.items(), *_BINDERS.items())}
+_SETS = {sympy.Reals: "R", sympy.Integers: "Z", sympy.Complexes: "C"}
+_SETS |= {sympy.Naturals: "1..oo", sympy.Naturals0: "0..oo"}
+_SIGNS = {"positive": "(0, oo)", "nonnegative": "[0, oo)", "negative": "(-oo, 0)"}
+_SIGNS |= {"nonpositive": "(-oo, 0]"}
+_WHOLE_SIGNS = dict(zip(_SIGNS, ("1..oo", "0..oo", "-oo..-1", "-oo..0"), strict=True))
+
+
+def to_sympy(e: Expr) -> Any:
+    """A term, or a formula without quantifiers. sympy may simplify it and so widen its domain."""
+    done: dict[Expr, Any] = dict(_CONSTANTS)
+    root = plain(e)
+    for part in walk(root, skip=done, closed=()):
+        args = [done[arg] for arg in part.args]
+        if part.op == "num" and part.exact is not None:
+            done[part] = sympy.Rational(int(part.exact.p), int(part.exact.q))
+        elif part.op == "var":
+            assumption = {"Z": "integer", "R": "real"}.get(part.kind, "complex")
+            done[part] = sympy.Symbol(part.name, **{assumption: True})
+        elif part.op == "apply":
+            done[part] = sympy.Function(part.name)(*args)
+        elif part.op in _BINDERS:
+            done[part] = _BINDERS[part.op](args[0], tuple(args[1:]))
+        elif part.op in _OPERATIONS:
+            done[part] = _OPERATIONS[part.op](*args)
+        elif (function := FUNCTIONS.get(part.op)) and function.definition:
+            names = dict(zip(function.parameters, part.args, strict=True))
+            done[part] = to_sympy(read_term(function.definition, names))
+        else:
+            raise ClaimError(f"sympy has no counterpart of {part.op}")
+    return done[root]
+
+
+def from_sympy(subject: Any, domain: str | Mapping[Any, Any] = "") -> str:
+    """A sympy relation, or a term, as the text of a statement or a range.
+
+    The domain is `x in [0, 1] if ...`, or maps symbols to sympy sets. A symbol that it leaves out
+    ranges over what its assumptions allow, and is real unless it was declared complex.
+    """
+    if isinstance(subject, bool | sympy.logic.boolalg.BooleanAtom):
+        raise ClaimError(f"sympy has already reduced this to {subject}; pass the claim as text")
+    if not isinstance(subject, sympy.Basic):
+        raise ClaimError(f"expected text or a sympy relation, not {type(subject).__name__}")
+    free = sorted(subject.free_symbols, key=str)
+    names = [_term(symbol).name for symbol in free]
+    constants = [ours.name for ours, theirs in _CONSTANTS.items() if subject.has(theirs)]
+    every = [_term(symbol).name for symbol in subject.atoms(sympy.Symbol)] + constants
+    if twice := next((name for name in sorted(every) if name and every.count(name) > 1), None):
+        raise ClaimError(f"two different things are both called {twice}; rename a symbol")
+    if not isinstance(domain, str):
+        domain = ", ".join(f"{show(_term(x))} in {_set(members)}" for x, members in domain.items())
+    clause = domain if domain.split()[:1] in ([], ["for"], ["if"]) else f"for {domain}"
+    given = draft(symbols(tokenize(Source(clause)), Scope()), Scope()).domain
+    given.bindings[:0] = [
+        (tokenize(Source(name))[0], tokenize(Source(_assumed(symbol)))[:-1])
+        for name, symbol in zip(names, free, strict=True)
+        if name not in given.names()
+    ]
+    return f"{show(_term(subject))} {spell(given.tokens())}".strip()
+
+
+def _assumed(symbol: Any) -> str:
+    for sign, members in (_WHOLE_SIGNS if symbol.is_integer else _SIGNS).items():
+        if symbol.assumptions0.get(sign):
+            return members
+    return "Z" if symbol.is_integer else "C" if symbol.is_complex and not symbol.is_real else "R"
+
+
+def _set(members: Any) -> str:
+    if isinstance(members, str):
+        return members
+    if isinstance(members, sympy.Set) and members in _SETS:
+        return _SETS[members]
+    if not isinstance(members, sympy.Interval):
+        raise ClaimError(f"expected an interval or a set of numbers such as Reals, not {members}")
+    ends = f"{show(_term(members.start))}, {show(_term(members.end))}"
+    return f"{'(' if members.left_open else '['}{ends}{')' if members.right_open else ']'}"
+
+
+def _term(s: Any, depth: int = 0) -> Expr:
+    """The tree of s. Kinds are not kept, since it is only printed."""
+    if depth > limits.NESTING:
+        raise ClaimError(f"this is nested deeper than the limit of {limits.NESTING}")
+
+    def term(part: Any) -> Expr:
+        return _term(part, depth + 1)
+
+    if not s.args:
+        return _atom(s)
+    if s.is_Relational:
+        return chain(map(term, s.args), [s.rel_op])
+    if s.is_Add:
+        first, *rest = s.as_ordered_terms()
+        e = term(first)
+        for part in rest:
+            minus = part.as_coeff_Mul()[0].is_negative
+            e = node("-", e, term(-part)) if minus else node("+", e, term(part))
+        return e
+    if s.is_Mul and s.args[0] == -1:
+        return node("neg", term(sympy.Mul(*s.args[1:], evaluate=False)))
+    if s.is_Mul or s.is_Pow:
+        above, below = [], []
+        for factor in sympy.Mul.make_args(s):
+            if not factor.is_Pow:
+                above.append(term(factor))
+            elif factor.exp.is_Rational and factor.exp < 0:
+                below.append(_power(term(factor.base), term(-factor.exp)))
+            else:
+                above.append(_power(term(factor.base), term(factor.exp)))
+        top, bottom = (reduce(Expr.__mul__, group or [ONE]) for group in (above, below))
+        return node("/", top, bottom) if below else top
+    if isinstance(s, sympy.Piecewise):
+        e = UNDEFINED
+        for value, condition in reversed(s.args):
+            e = (
+                term(value)
+                if condition is sympy.true
+                else node("if", term(condition), term(value), e)
+            )
+        return e
+    if isinstance(s, sympy.Derivative):
+        return reduce(lambda e, x: node("diff", e, term(x), term(x)), s.variables, term(s.expr))
+    name = _OURS.get(s.func)
+    if name in _BINDERS and all(len(limit) == 3 for limit in s.limits):
+        return reduce(lambda e, ends: node(name, e, *map(term, ends)), s.limits, term(s.function))
+    if name is None or name in _BINDERS:
+        raise ClaimError(f"sympy's {s.func.__name__} cannot be stated here")
+    return node(name, *map(term, s.args))
+
+
+def _power(base: Expr, exponent: Expr) -> Expr:
+    return node("sqrt", base) if exponent is HALF else base**exponent
+
+
+def _atom(s: Any) -> Expr:
+    if s.is_Symbol:
+        tokens = symbols(tokenize(Source(s.name.removeprefix("\\").replace("$", "?"))), Scope())
+        name = "".join(token.text for token in tokens if token.text not in "{}")
+        if not is_name(name) or name == "oo" or " " in s.name:
+            raise ClaimError(f"a name has letters, digits and _; rename the symbol {s.name!r}")
+        return var(name)
+    if s.is_Float:
+        exact = sympy.Rational(s)
+        if abs(s) > 1e15 or Fraction(str(s)) != Fraction(exact.p, exact.q):
+            raise ClaimError(f'a float may be rounded already; write Rational("{float(s)}")')
+        s = exact
+    if s.is_Rational:
+        return num(fmpq(s.p, s.q))
+    for ours, theirs in _CONSTANTS.items():
+        if s is theirs and ours is not UNDEFINED:
+            return ours
+    raise ClaimError(f"sympy's {s} cannot be stated here")
