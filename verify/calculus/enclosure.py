@@ -60,7 +60,7 @@ class _Evaluation:
     def real(self, e: Expr) -> Interval:
         if e not in self.box:
             self._fill(e)
-        return self.box[e]
+        return self.box.get(e, WHOLE)
 
     def complex(self, e: Expr) -> Rectangle:
         if e.kind != "C":
@@ -197,6 +197,8 @@ class _Evaluation:
         if op in ("==", "!="):
             equal = self._equal(left, right)
             return None if equal is None else equal is (op == "==")
+        if left.exact is not None and right.exact is not None:
+            return left.exact < right.exact if op == "<" else left.exact <= right.exact
         a, b = self.complex(left).re, self.complex(right).re
         if op == "<":
             return True if a.hi < b.lo else False if a.lo >= b.hi else None

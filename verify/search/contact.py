@@ -21,6 +21,7 @@ from verify.search.isolate import roots
 from verify.search.sample import values
 
 MAX_POINTS = 16
+_FIELD = ("+", "-", "*", "/", "neg")
 _BITS = 256
 _NEAR = 2.0**-40
 _UNIFORM = np.linspace(0, 1, 193)
@@ -137,7 +138,7 @@ def _guesses(e: Expr, x: Expr, a: float, b: float) -> Iterator[Expr]:
     yield from identify((a + b) / 2, (b - a) / 2)[:3]
     with ctx.workprec(4 * _BITS):
         at = _refined(e, x, arb((a + b) / 2))
-        inner = [part for part in walk(e) if x in part.free and part.op not in "+-*/neg"]
+        inner = [u for u in walk(e) if x in u.free and u.kind == "R" and u.op not in _FIELD]
         sizes = [(part, enclose(part, {x: Interval.of(at)})) for part in inner[:8]]
     for part, size in sizes:  # The zero may be simple only through a subterm, such as exp(x).
         if size.is_finite():
