@@ -15,13 +15,14 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from verify.audit.api import assert_proved, bound, check, prove, to_sympy
     from verify.audit.points import points
-    from verify.audit.result import Report, Result, Verdict
+    from verify.audit.result import Bounds, Report, Result, Verdict
     from verify.audit.run import run_audit
     from verify.errors import ClaimError, Rejected
     from verify.report.output import write_report
 
 __version__ = "0.1.0"
 __all__ = [
+    "Bounds",
     "ClaimError",
     "Rejected",
     "Report",
@@ -39,7 +40,7 @@ __all__ = [
 _HOMES = {
     "audit.api": ("assert_proved", "bound", "check", "prove", "to_sympy"),
     "audit.points": ("points",),
-    "audit.result": ("Report", "Result", "Verdict"),
+    "audit.result": ("Bounds", "Report", "Result", "Verdict"),
     "audit.run": ("run_audit",),
     "errors": ("ClaimError", "Rejected"),
     "report.output": ("write_report",),

@@ -18,7 +18,7 @@ from verify.errors import ClaimError, Rejected
 if TYPE_CHECKING:
     from concurrent.futures import Executor
 
-    from verify.audit.result import Report, Result
+    from verify.audit.result import Bounds, Report, Result
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
@@ -26,6 +26,9 @@ MATHEMATICS = {"ignore_unknown_options": True}  # A statement may begin with a m
 INTERRUPTED = 130
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+certificate_option = click.option(
+    "--certificate", type=FILE, help="Write the certificate here, for `verify check`."
+)
 let_option = click.option(
     "--let", "lets", multiple=True, metavar="DEFINITION", help='Such as "f(x) = x^2" or "C = 2".'
 )
@@ -97,7 +100,7 @@ def main() -> None:
 @json_option
 @timeout_option
 @let_option
-@click.option("--certificate", type=FILE, help="Write the certificate here, for `verify check`.")
+@certificate_option
 @click.option("--best", default="", metavar="C", help="Enclose the sharp value of this constant.")
 def prove(
     statement: str,
@@ -109,17 +112,50 @@ def prove(
 ) -> None:
     """Settle one statement, such as "sin(x) <= x for x >= 0"."""
     from verify.audit import api, files
-    from verify.report.data import certificate_json, result_json
+    from verify.report.data import result_json
     from verify.report.terminal import result_text
 
     files.require_ours([certificate] if certificate else [])
     context = [f"let {let}" for let in lets]
     result = api.prove(statement, context=context, timeout=timeout, explain=True, best=best)
     click.echo(result_json(result) if as_json else result_text(result))
+    _finish(result, certificate)
+
+
+@main.command(context_settings=MATHEMATICS)
+@click.argument("term")
+@json_option
+@timeout_option
+@let_option
+@certificate_option
+@click.option("--digits", default=10, metavar="N", show_default=True, help="Significant digits.")
+def bound(
+    term: str,
+    as_json: bool,
+    timeout: float,
+    lets: Sequence[str],
+    certificate: Path | None,
+    digits: int,
+) -> None:
+    """Enclose the range of a term, such as "x*exp(-x) for x >= 0"."""
+    from verify.audit import api, files
+    from verify.report.data import result_json
+
+    files.require_ours([certificate] if certificate else [])
+    context = [f"let {let}" for let in lets]
+    bounds = api.bound(term, context=context, digits=digits, timeout=timeout)
+    click.echo(result_json(bounds) if as_json else str(bounds))
+    _finish(bounds, certificate)
+
+
+def _finish(result: Result | Bounds, certificate: Path | None) -> None:
+    from verify.audit import files
+    from verify.report.data import certificate_json
+
     if certificate and result.certificate:
         files.write({certificate: certificate_json(result.certificate)})
     elif certificate:
-        complain(f"An undecided statement has no certificate: {certificate} was not written.")
+        complain(f"Nothing was certified, so {certificate} was not written.")
     sys.exit(result.status)
 
 

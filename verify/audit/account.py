@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from verify.audit.exhibit import Table
 
 if TYPE_CHECKING:
-    from verify.audit.result import Enclosure, Result, Sample, Survey
+    from verify.audit.result import Bounds, Enclosure, Result, Sample, Survey
 
 # Control characters, reordering marks, and code points that XML forbids.
 _UNPRINTABLE = re.compile(
@@ -173,6 +173,15 @@ def details(result: Result) -> str:
             text.append(f"  {heading}:")
             text += ["  " * (2 + line.depth) + line_text(line) for line in lines]
     return printable("\n".join(line.replace("\n", "\n    ") for line in text))
+
+
+def bounds_text(bounds: Bounds) -> str:
+    lines = [bounds.statement]
+    for name, ends, end in (("inf", bounds.inf, bounds.at_inf), ("sup", bounds.sup, bounds.at_sup)):
+        place = end.point and f"{'attained at' if end.attained else 'near'} {at(end.point)}"
+        short = "" if end.sharp else "fewer digits than asked for"
+        lines.append("  " + "; ".join(filter(None, (_value(name, ends), place, end.note, short))))
+    return printable("\n".join(lines + ["  The time ran out."] * bounds.timed_out))
 
 
 def as_text(result: Result) -> str:

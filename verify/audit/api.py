@@ -14,7 +14,7 @@ from verify.audit import files
 from verify.audit.examination import GRACE, Examination, require_seconds
 from verify.audit.pool import CHECKERS, SEARCHERS, Stopped, TimedOut
 from verify.audit.question import Question
-from verify.audit.result import Report, Result, Verdict
+from verify.audit.result import Bounds, Extremum, Report, Result, Verdict
 from verify.errors import ClaimError, Rejected
 
 EXPLAINING = 3.0  # The most seconds that `prove` gives to links and repairs.
@@ -65,6 +65,36 @@ def assert_proved(statement: Any, domain: str | Mapping[Any, Any] = "", **option
     if not result:
         raise AssertionError(str(result))
     return result
+
+
+def bound(
+    term: Any,
+    domain: str | Mapping[Any, Any] = "",
+    *,
+    context: Sequence[str] = (),
+    digits: int = 10,
+    timeout: float = 10,
+) -> Bounds:
+    """Enclose the infimum and supremum of `TERM for ...`, as well as the time allows.
+
+    >>> low, high = bound("x*exp(-x) for x in [0, oo)", digits=12).sup
+    >>> float(low) <= 0.36787944117144233 <= float(high) < float(low) + 1e-11
+    True
+    """
+    require_seconds(timeout)
+    if not isinstance(digits, int):
+        raise ClaimError(f"digits is a whole number, not {digits!r}")
+    text, start = _text(term, domain), time.monotonic()
+    request = (text, _lines(context), digits, timeout)
+    try:
+        found: Bounds = SEARCHERS.call(
+            "verify.audit.ranges:enclose", *request, seconds=timeout + GRACE
+        )
+    except Stopped as stop:
+        line, lost = ("-inf", "inf"), Extremum(note=str(stop))
+        seconds = round(time.monotonic() - start, 4)
+        return Bounds(text, line, line, seconds, lost, lost, isinstance(stop, TimedOut))
+    return found
 
 
 def check(

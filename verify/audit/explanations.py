@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from verify.audit.account import at
 from verify.audit.exhibit import Curve, Plot
 from verify.audit.question import Answer
 from verify.audit.result import BestConstant, Sample, Survey
@@ -14,11 +15,18 @@ from verify.search.worst import survey as examine
 
 def survey(settler: Settler, samples: int) -> Survey:
     known = settler.points([*settler.question.worst, *settler.question.witnesses])
-    found = examine(settler.statement, samples=samples, known=known, models=settler.models())
+    found = examine(
+        settler.statement,
+        samples=samples,
+        known=known,
+        models=settler.models(),
+        seconds=settler.seconds,
+    )
     plot = None
     if margins := found.plot:
-        curve = Curve(margins.y_label, margins.x, margins.y, "points")
-        plot = Plot("Margin", margins.x_label, margins.y_label, [curve], margins.log_x)
+        caption = f"The margin along {margins.x_label}"
+        caption += f", with {at(margins.through)}" if margins.through else ""
+        plot = Plot(caption, margins.x_label, "margin", [Curve("margin", margins.x, margins.y)])
     drawn, worst = ([Sample(*row) for row in rows] for rows in (found.samples, found.worst))
     return Survey(found.sides, drawn, worst, found.tried, plot)
 

@@ -29,8 +29,12 @@ def _verdict(result: Result) -> str:
     return f'<b style="color:{_COLOURS.get(result.verdict, "inherit")}">{result.verdict}</b>'
 
 
+def text_html(text: str) -> str:
+    return f"<pre>{escape(text)}</pre>"
+
+
 def result_html(result: Result) -> str:
-    return f"{_verdict(result)}{statement_html(result)}<pre>{escape(details(result))}</pre>"
+    return f"{_verdict(result)}{statement_html(result)}{text_html(details(result))}"
 
 
 def report_html(report: Report) -> str:

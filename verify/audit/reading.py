@@ -53,7 +53,7 @@ def finding_result(statement: str, finding: Finding, given: Sequence[str]) -> Re
     )
 
 
-def _statement(question: Question) -> Statement:
+def statement_of(question: Question) -> Statement:
     return read(question.statement, tuple(question.context))
 
 
@@ -62,7 +62,7 @@ def _echo(statement: Statement) -> Result:
 
 
 def understand(question: Question) -> Result:
-    statement = _statement(question)
+    statement = statement_of(question)
     if question.best:
         variants.require_constant(statement, tokenize(Source(question.best))[0])
     return _echo(statement)
@@ -70,7 +70,7 @@ def understand(question: Question) -> Result:
 
 def chain(question: Question) -> tuple[list[Result], Result | None]:
     """The links and the two ends, if the relation is a chain of two or more links."""
-    statement = _statement(question)
+    statement = statement_of(question)
     if statement.relation.op != "chain" or len(statement.relation.args) < 3:
         return [], None
     ends = variants.ends(statement)
@@ -91,7 +91,7 @@ def require_limits(path: str) -> None:
 
 def for_integers(question: Question, witness: Point) -> Result | None:
     """The reading with the letters j to n as integers, unless the witness serves it too."""
-    reading = variants.integer_reading(_statement(question))
+    reading = variants.integer_reading(statement_of(question))
     whole = [x.name for x in reading.variables if x.kind == "Z"] if reading else []
     if reading and not all(witness.get(name, "").removeprefix("-").isdigit() for name in whole):
         return _echo(reading)

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 from msgspec import Struct
 
 from verify.audit import notebook
-from verify.audit.account import as_text
+from verify.audit.account import as_text, bounds_text
 from verify.audit.exhibit import Exhibit, Plot
 
 Enclosure: TypeAlias = tuple[str, str]  # Decimal ends, rounded outward.
@@ -70,7 +70,7 @@ class BestConstant(Struct, frozen=True, omit_defaults=True):
     approached: Point | None = None
 
 
-class Result(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True):
+class Result(Struct, frozen=True, omit_defaults=True):
     """What is known of one statement. It is true only if the statement is proved."""
 
     statement: str  # As it was understood.
@@ -135,6 +135,9 @@ class Result(Struct, frozen=True, omit_defaults=True, repr_omit_defaults=True):
     def __str__(self) -> str:
         return as_text(self)
 
+    def __repr__(self) -> str:
+        return f"<Result {self.verdict}: {self.statement}>"
+
     def _repr_html_(self) -> str:
         return notebook.result_html(self)
 
@@ -184,6 +187,39 @@ class Report(Struct, frozen=True):
     @property
     def tally(self) -> str:
         return ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
+
+
+class Extremum(Struct, frozen=True):
+    point: Point | None = None  # It nearly attains the bound.
+    attained: bool | None = None  # None if that is not known.
+    sharp: bool = False  # Whether the enclosure has all the digits that were asked for.
+    note: str = ""
+
+
+class Bounds(Struct, frozen=True):
+    """Enclosures of the infimum and supremum of a term. The certificate is for the outer ends."""
+
+    statement: str
+    inf: Enclosure
+    sup: Enclosure
+    seconds: float
+    at_inf: Extremum = Extremum()
+    at_sup: Extremum = Extremum()
+    timed_out: bool = False
+    certificate: dict[str, Any] | None = None
+
+    def __str__(self) -> str:
+        return bounds_text(self)
+
+    def __repr__(self) -> str:
+        return f"<Bounds of {self.statement}: inf {self.inf}, sup {self.sup}>"
+
+    def _repr_html_(self) -> str:
+        return notebook.text_html(str(self))
+
+    @property
+    def status(self) -> Status:
+        return Status.OK if self.at_inf.sharp and self.at_sup.sharp else Status.UNDECIDED
 
 
 def undecided(statement: str, reason: str, **details: Any) -> Result:

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
-from concurrent.futures import Future
 from pathlib import Path
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from verify.audit.examination import Examination
-from verify.audit.pool import SEARCHERS, InternalError, Pool
+from verify.audit.pool import SEARCHERS, InternalError, Pool, Stopped
 from verify.audit.question import Answer, Premise, Question
-from verify.audit.result import Result, Verdict, undecided
+from verify.audit.result import Result, Verdict
 from verify.audit.targets import Audit, bundle_of
 from verify.errors import ClaimError
 from verify.kernel.certificate import assumed
@@ -38,6 +38,16 @@ class Job(NamedTuple):
     bundle: str
     samples: int
     repair: bool
+
+
+def require_limits(audit: Audit) -> None:
+    """Refuse a value by continuity that is not shown to be the limit."""
+    for file in (file for file in audit.files if file.continuities):
+        path = os.path.abspath(file.path)
+        try:
+            SEARCHERS.call("verify.audit.reading:require_limits", path, seconds=30)
+        except Stopped as stop:
+            raise ClaimError(f"{file.path}: a limit could not be checked: {stop}") from None
 
 
 def job(audit: Audit, id: str, answers: Mapping[str, Answer], options: Options) -> Job:
@@ -111,12 +121,10 @@ def _settle(examination: Examination, job: Job) -> None:
         examination.survey(job.samples)
 
 
-def placed(audit: Audit, id: str, answers: Mapping[str, Answer], future: Future[Answer]) -> Answer:
+def placed(audit: Audit, id: str, answers: Mapping[str, Answer], answer: Answer) -> Answer:
     """The answer, with what the claims file says of its row."""
     row = audit.rows[id]
-    if error := future.exception():
-        lost = Answer(undecided(row.text, f"the task was lost: {type(error).__name__}: {error}"))
-    result, entries = lost if error else future.result()
+    result, entries = answer
     premises = _premises(audit, row, answers)
     cited = entries[-1]["using"] if result else premises
     result = replace(

@@ -18,9 +18,9 @@ from verify.audit import cache as caches
 from verify.audit import rows, targets
 from verify.audit.examination import bundled_seconds, require_seconds
 from verify.audit.exhibit import Exhibit, Table
-from verify.audit.pool import SEARCHERS, Pool, Stopped
+from verify.audit.pool import SEARCHERS, Pool
 from verify.audit.question import Answer
-from verify.audit.result import Report
+from verify.audit.result import Report, undecided
 from verify.audit.rows import Options
 from verify.audit.targets import Audit
 from verify.errors import ClaimError
@@ -109,7 +109,8 @@ def run_audits(
         future.add_done_callback(lambda future: finished.put((future, state, key, is_row)))
 
     try:
-        _require_limits(audits)
+        for audit in audits:
+            rows.require_limits(audit)
         with _submitter(executor, options.jobs, pending) as submit:
             for state in states:
                 start_rows(state)
@@ -119,7 +120,8 @@ def run_audits(
                 future, state, key, is_row = finished.get()
                 pending.remove(future)
                 if is_row:
-                    state.answers[key] = rows.placed(state.audit, key, state.answers, future)
+                    answer = _answer(future, state.audit.rows[key].text)
+                    state.answers[key] = rows.placed(state.audit, key, state.answers, answer)
                     state.order.done(key)
                     start_rows(state)
                     advance()
@@ -130,22 +132,11 @@ def run_audits(
     return [state.report() for state in states]
 
 
-def _require_limits(audits: Sequence[Audit]) -> None:
-    for file in (file for audit in audits for file in audit.files if file.continuities):
-        try:
-            task = "verify.audit.reading:require_limits"
-            SEARCHERS.call(task, os.path.abspath(file.path), seconds=30)
-        except Stopped as stop:
-            raise ClaimError(
-                f"{file.path}: a value by continuity was not checked: {stop}"
-            ) from None
-
-
 @contextmanager
 def _submitter(
     executor: Executor | None, jobs: int | None, pending: set[Future[Any]]
 ) -> Iterator[Callable[..., Future[Any]]]:
-    """Our own threads only wait on workers. Another executor's tasks start workers where they run."""
+    """Our threads only wait on workers. Another executor's tasks start workers where they run."""
     if executor is not None:
         try:
             yield executor.submit
@@ -163,6 +154,13 @@ def _submitter(
 
 def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _answer(future: Future[Answer], statement: str) -> Answer:
+    """An executor that loses a task loses that row alone."""
+    if error := future.exception():
+        return Answer(undecided(statement, f"the task was lost: {type(error).__name__}: {error}"))
+    return future.result()
 
 
 def _draw(audit: str, key: str, thorough: bool, pool: Pool | None = None) -> Any:

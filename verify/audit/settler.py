@@ -12,7 +12,7 @@ from flint import ctx
 from msgspec.structs import replace
 
 from verify.audit.question import Answer, Question, Record, Records
-from verify.audit.reading import established, read, refutation, stated
+from verify.audit.reading import established, refutation, stated, statement_of
 from verify.audit.result import Point, Result, Verdict
 from verify.calculus.signs import PRECISION
 from verify.errors import ClaimError, Rejected
@@ -37,7 +37,7 @@ class Settler:
         self.question = question
         self.deadline = time.monotonic() + seconds
         self.records = dict(known)
-        self.statement = read(question.statement, tuple(question.context))
+        self.statement = statement_of(question)
         self.premises = established(question)
         self.lemmas = {
             id: row.statement

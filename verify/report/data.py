@@ -10,14 +10,15 @@ import msgspec
 from msgspec.structs import replace
 
 from verify.audit.files import SIGNATURE, read_json
-from verify.audit.result import Report, Result
+from verify.audit.result import Bounds, Report, Result
 from verify.errors import ClaimError
 
 FORMAT = 1
 
 
-def result_json(result: Result) -> bytes:
+def result_json(result: Result | Bounds) -> bytes:
     fields = msgspec.to_builtins(replace(result, certificate=None))
+    fields.pop("certificate", None)
     return _encode({"format": FORMAT, **fields})
 
 

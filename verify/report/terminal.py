@@ -70,10 +70,8 @@ def replay_text(report: Report) -> str:
 
 
 def changes_text(changes: Sequence[Change]) -> str:
-    lines = [
-        f"  {style('lost', fg='red', bold=True) if is_loss else '    '} {_one_line(f'{id}: {words}')}"
-        for id, words, is_loss in changes
-    ]
+    marks = {True: style("loss", fg="red", bold=True), False: "    "}
+    lines = [f"  {marks[loss]} {_one_line(f'{id}: {words}')}" for id, words, loss in changes]
     return (
         "\n".join(["Since the baseline:", *lines])
         if lines

@@ -1,0 +1,73 @@
+"""A pytest plugin: each row of a `*.claims` file is a test."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from verify.errors import ClaimError
+
+if TYPE_CHECKING:
+    from verify.audit.question import Answer
+    from verify.audit.result import Result
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addini("verify_timeout", "Seconds for each claim of a .claims file.", default="10")
+
+
+def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Claims | None:
+    return Claims.from_parent(parent, path=file_path) if file_path.suffix == ".claims" else None
+
+
+class Claims(pytest.File):
+    def collect(self) -> Iterator[Claim]:
+        from verify.audit import rows, targets
+        from verify.audit.account import printable
+        from verify.audit.examination import require_seconds
+
+        seconds = float(self.config.getini("verify_timeout"))
+        cache = self.config.cache.mkdir("verify") if hasattr(self.config, "cache") else None
+        try:
+            require_seconds(seconds)
+            self.audit = targets.file_audit(self.path)
+            rows.require_limits(self.audit)
+        except ClaimError as error:
+            raise self.CollectError(printable(str(error))) from None
+        self.options = rows.Options(seconds, cache, figures=False)
+        self.answers: dict[str, Answer] = {}
+        for row in self.audit.rows.values():
+            if row.path == str(self.path):  # An included file is collected in its own right.
+                yield Claim.from_parent(self, name=row.id)
+
+    def result(self, id: str) -> Result:
+        """Examine a row, after any that it uses and that no test has reached yet."""
+        from verify.audit import rows, targets
+
+        audit, answers = self.audit, self.answers
+        needed = {other: audit.rows[other].using for other in targets.reliance(audit.rows, [id])}
+        for other in TopologicalSorter(needed).static_order():
+            if other not in answers:
+                answer = rows.examine(rows.job(audit, other, answers, self.options))
+                answers[other] = rows.placed(audit, other, answers, answer)
+        return answers[id].result
+
+
+class Claim(pytest.Item):
+    parent: Claims
+
+    def runtest(self) -> None:
+        result = self.parent.result(self.name)
+        if result.verdict != result.expected or result.input_error or result.internal_error:
+            pytest.fail(f"{result}\nexpected: {result.expected}", pytrace=False)
+        if result.verdict == "undecided":
+            pytest.xfail("undecided, as expected")
+        if result.verdict == "assumed":
+            pytest.skip("assumed, and no counterexample was found")
+
+    def reportinfo(self) -> tuple[Any, int, str]:
+        return self.path, self.parent.audit.rows[self.name].line - 1, f"claim {self.name}"
