@@ -101,6 +101,7 @@ def main() -> None:
 @timeout_option
 @let_option
 @certificate_option
+@click.option("--preamble", type=FILE, help="A LaTeX file whose macros the statement uses.")
 @click.option("--best", default="", metavar="C", help="Enclose the sharp value of this constant.")
 def prove(
     statement: str,
@@ -108,6 +109,7 @@ def prove(
     timeout: float,
     lets: Sequence[str],
     certificate: Path | None,
+    preamble: Path | None,
     best: str,
 ) -> None:
     """Settle one statement, such as "sin(x) <= x for x >= 0"."""
@@ -117,7 +119,10 @@ def prove(
 
     files.require_ours([certificate] if certificate else [])
     context = [f"let {let}" for let in lets]
-    result = api.prove(statement, context=context, timeout=timeout, explain=True, best=best)
+    macros = _read_text(preamble) if preamble else ""
+    result = api.prove(
+        statement, context=context, preamble=macros, timeout=timeout, explain=True, best=best
+    )
     click.echo(result_json(result) if as_json else result_text(result))
     _finish(result, certificate)
 
@@ -146,6 +151,12 @@ def bound(
     bounds = api.bound(term, context=context, digits=digits, timeout=timeout)
     click.echo(result_json(bounds) if as_json else str(bounds))
     _finish(bounds, certificate)
+
+
+def _read_text(path: Path) -> str:
+    from verify.language.claims.layout import read_text
+
+    return read_text(path)
 
 
 def _finish(result: Result | Bounds, certificate: Path | None) -> None:

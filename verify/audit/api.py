@@ -25,15 +25,16 @@ def prove(
     domain: str | Mapping[Any, Any] = "",
     *,
     context: Sequence[str] = (),
+    preamble: str = "",
     timeout: float = 10,
     explain: bool = False,
     best: str = "",
 ) -> Result:
     """Prove or refute a statement within `timeout` seconds. Bad input raises `ClaimError`.
 
-    The statement is text, or a sympy relation with its `domain`. `context` holds declarations.
-    `explain` adds a verdict for each link of a chain, and proved repairs of a refuted claim.
-    `best` names a constant of the context, and asks for its sharp value.
+    The statement is text, or a sympy relation with its `domain`. `context` holds declarations,
+    and `preamble` LaTeX macros. `explain` adds a verdict for each link of a chain, and proved
+    repairs of a refuted claim. `best` names a constant of the context to sharpen.
 
     >>> bool(prove("f(x) <= 1/4 for x in R", context=["let f(x) = x*(1 - x)"]))
     True
@@ -41,7 +42,7 @@ def prove(
     'undefined'
     """
     require_seconds(timeout)
-    question = Question(_text(statement, domain), _lines(context), best=best)
+    question = Question(_text(statement, domain), _lines(context), preamble, best=best)
     examination = Examination(question, SEARCHERS, timeout)
     start = time.monotonic()
     examination.understand()

@@ -24,6 +24,7 @@ class Question(Struct, frozen=True):
 
     statement: str
     context: Sequence[str] = ()
+    preamble: str = ""  # LaTeX macros.
     id: str = "claim"
     premises: Mapping[str, Premise] = {}
     hints: Sequence[str] = ()

@@ -15,6 +15,7 @@ from verify.language import variants
 from verify.language.parser import read_statement
 from verify.language.statement import Statement
 from verify.language.tokens import Source, tokenize
+from verify.language.typeset import latex
 
 read = lru_cache(maxsize=256)(read_statement)
 
@@ -54,11 +55,11 @@ def finding_result(statement: str, finding: Finding, given: Sequence[str]) -> Re
 
 
 def statement_of(question: Question) -> Statement:
-    return read(question.statement, tuple(question.context))
+    return read(question.statement, tuple(question.context), preamble=question.preamble)
 
 
 def _echo(statement: Statement) -> Result:
-    return stated(statement, Verdict.UNDECIDED)
+    return stated(statement, Verdict.UNDECIDED, latex=latex(statement))
 
 
 def understand(question: Question) -> Result:
