@@ -1,4 +1,4 @@
-"""Complex terms as linear combinations of others, whose moduli are bounded or zero.
+"""Claims about complex moduli, by the triangle inequality.
 
 This is how errors are added up in a paper: x = a*y + b*z, so |x| <= |a| |y| + |b| |z|. The terms
 may be large, and are never taken apart into coordinates.
@@ -8,25 +8,50 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache, partial
-from typing import NamedTuple
+from itertools import combinations
+from typing import NamedTuple, TypeAlias
 
-from flint import fmpq_mpoly
-
-from verify.calculus.ring import Ring
 from verify.calculus.signs import Context
 from verify.kernel import logic
 from verify.kernel.algebra import algebra
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import ONE, RELATIONS, ZERO, Expr, I, node, order, product, total, walk
+from verify.language.expr import (
+    BINDERS,
+    ONE,
+    RELATIONS,
+    ZERO,
+    Expr,
+    I,
+    fresh,
+    node,
+    product,
+    rebuild,
+    substitute,
+    total,
+    walk,
+)
 from verify.language.logic import compare, margin
 from verify.language.parser import read_statement
-from verify.search.instances import Instance, cited_instances
-from verify.search.prover import Prover, Script
+from verify.search.combinations import combine, is_opaque
+from verify.search.discrete.opaque import abbreviate
+from verify.search.instances import Instance, cited_instances, textbook_instance
+from verify.search.linear import by_linear_arithmetic
+from verify.search.prover import Prover, Script, Tactic
 from verify.search.sample import plausible
-from verify.search.steps import INEQUALITIES, by_evidence, keep, known, under
+from verify.search.steps import (
+    INEQUALITIES,
+    by_evidence,
+    establish,
+    is_real_atom,
+    keep,
+    known,
+    saying,
+    under,
+)
 
-MAX_TERMS = 12
+MAX_TERMS = 12  # From which a combination is made.
+MAX_MEASURES = 6
 _STEP = "abs(a*y + w) <= abs(a)*b + c for a, y, w in C, b, c in R if abs(y) <= b and abs(w) <= c"
 
 
@@ -38,23 +63,19 @@ class Small(NamedTuple):
     source: Instance | None = None
 
 
-class Combination(NamedTuple):
-    """The sum of each weight times its term, and a rest."""
-
-    parts: list[tuple[Expr, Small]]
-    rest: Expr
+Parts: TypeAlias = list[tuple[Expr, Small]]  # Each with its weight.
 
 
 def by_triangle(goal: Goal, prover: Prover) -> Proof | None:
     """c*|x| <= b, where x is a combination of terms that are bounded, or whose moduli are in b."""
     left, right = goal.claim.args
     outer = [e for e in _multiplied(left) if e.op == "abs" and e.args[0].kind == "C"]
-    if len(outer) != 1 or prover.nested(by_triangle) > 3:
+    if len(outer) != 1 or prover.nested(by_triangle) > 3 or not prover.textbook:
         return None
     x, scale = outer[0].args[0], known(goal).simplify(left / outer[0])
     smalls = [*_stated(goal, prover), *_moduli(right)]
-    for combination in _combinations(known(goal), x, smalls, prover):
-        attempt = partial(_add_up, x=x, scale=scale, combination=combination)
+    for parts, rest in _combinations(known(goal), x, smalls, prover):
+        attempt = partial(_add_up, x=x, scale=scale, parts=parts, rest=rest)
         if proof := prover.attempt(attempt, goal, 0.9):
             return proof
     return None
@@ -72,6 +93,75 @@ def by_equations(goal: Goal, prover: Prover) -> Proof | None:
             note = ("It is a combination of the equations that are known",)
             return script.do(algebra, ONE, compare(ZERO, "==", term), note=note).finish(by_evidence)
     return None
+
+
+def by_naming_moduli(goal: Goal, prover: Prover) -> Proof | None:
+    """Moduli and parts become real variables, of which only the triangle inequalities are known."""
+    facts = known(goal)
+    if not is_real_atom(goal.claim) or prover.nested(by_naming_moduli) > 1:
+        return None
+    claim = compare(ZERO, goal.claim.op, facts.simplify(margin(goal.claim)))
+    real = [h for h in _about(goal, claim) if is_real_atom(h)]
+    stated = [rebuild(h, map(facts.simplify, h.args)) if _measures(h) else h for h in real]
+    measures = _measures(claim, *stated)
+    if len(measures) > MAX_MEASURES:
+        return None
+    names: dict[Expr, Expr] = {}
+    for e in measures:
+        letter = {"Re": "x", "Im": "y"}.get(e.op, "s")
+        names[e] = fresh(letter, "R", *goal.variables, *names.values())
+    stated[:0] = [saying(facts.signs(e), e) for e in measures if e.op == "abs" and facts.signs(e)]
+
+    def named(formulas: Sequence[Expr]) -> tuple[Expr, ...]:
+        return tuple(substitute(h, names) for h in formulas)
+
+    prover.spend(300 + 100 * len(measures))
+    extra: list[Instance] = []
+    if not plausible(Goal(named(stated), *named([claim]))):
+        extra = [*_triangles(goal, measures, prover)] if prover.textbook else []
+        stated += [rebuild(i.formula, map(facts.simplify, i.formula.args)) for i in extra]
+        if not extra or not plausible(Goal(named(stated), *named([claim]))):
+            return None
+    script = Script(goal, prover).do(algebra, ONE, claim)
+    for instance in extra:
+        instance.add(script)
+    keep(establish(script, stated), stated)
+    for e, x in names.items():
+        abbreviate(script, e, x, ("Write {} for {}", x, e))
+    return keep(script, named(stated)).finish()
+
+
+def _measures(*formulas: Expr) -> list[Expr]:
+    """The outermost real terms that have a complex argument."""
+    found, pending = [], list(formulas)
+    while pending:
+        parts = walk(*pending, closed=("abs", "Re", "Im", "arg", "apply", *BINDERS))
+        found += [e for e in parts if e.kind != "C" and any(a.kind == "C" for a in e.args)]
+        pending = [e.args[0] for e in parts if e.op == "abs" and e.args[0].kind != "C"]
+    return list(dict.fromkeys(found))
+
+
+def _triangles(goal: Goal, measures: Sequence[Expr], prover: Prover) -> Iterator[Instance]:
+    """How each modulus bounds its own parts, and a modulus that differs from it by a constant."""
+    facts, moduli = known(goal), [e.args[0] for e in measures if e.op == "abs"]
+    for e in measures:
+        if e.op in ("Re", "Im") and e.args[0] in moduli:
+            for unit in (ONE, -ONE) if e.op == "Re" else (I, -I):
+                yield from textbook_instance(goal, "real-part", unit * e.args[0])
+    for u, v in combinations(moduli, 2):
+        weights, c = combine(facts, u, [v], prover)
+        if weights and not any(x.kind == "C" for x in c.free):
+            w = weights[0] * v
+            if set(_measures(*(facts.simplify(node("abs", t)) for t in (w, c)))) <= set(measures):
+                for pair in ((w, c), (u, -c), (u, -w)):
+                    yield from textbook_instance(goal, "triangle", *pair)
+
+
+def _about(goal: Goal, e: Expr) -> list[Expr]:
+    """The plain hypotheses in which each value of a complex function also occurs in a term."""
+    present = set(walk(e))
+    plain = (h for h in goal.hypotheses if h.op in RELATIONS)
+    return [h for h in plain if all(u in present for u in walk(h) if is_opaque(u))]
 
 
 def _multiplied(e: Expr) -> list[Expr]:
@@ -101,99 +191,16 @@ def _stated(goal: Goal, prover: Prover) -> Iterator[Small]:
 
 def _combinations(
     facts: Context, x: Expr, smalls: Sequence[Small], prover: Prover
-) -> Iterator[Combination]:
-    """The combination of all the terms, and then those that do without one of its parts."""
+) -> Iterator[tuple[Parts, Expr]]:
+    """Parts and a rest: from all the terms, and then doing without one that was used."""
     smalls = list({small[:2]: small for small in reversed(smalls)}.values())[::-1][:MAX_TERMS]
-    if not smalls:
-        return
-    first = _eliminate(facts, x, smalls, prover)
-    if first.parts:
-        yield first
-    for _, unwanted in first.parts[: 2 + 2 * prover.effort]:
-        other = _eliminate(facts, x, [small for small in smalls if small is not unwanted], prover)
-        if other.parts:
-            yield other
-
-
-def _eliminate(facts: Context, x: Expr, smalls: Sequence[Small], prover: Prover) -> Combination:
-    """Gaussian elimination of the complex atoms, largest first, over the real parameters."""
-    terms = [facts.atomised(e) for e in (x, *(small.term for small in smalls))]
-    ring = Ring(I, *terms)
-    space = _Space(ring)
-    (top, bottom), *fractions = map(ring.fraction, terms)
-    prover.spend(500 + 40 * sum(len(p) for p, _ in (*fractions, (top, bottom))))
-    common = ring.one
-    for _, q in (*fractions, (top, bottom)):
-        common *= q / common.gcd(q)
-    i = ring.fraction(I)[0]
-
-    # A row is a polynomial, with its weights on x and on each term, all times `common`.
-    def row(place: int, p: fmpq_mpoly, q: fmpq_mpoly, unit: fmpq_mpoly) -> _Row:
-        return _Row(ring.times(p * unit, common / q), {place: unit})
-
-    basis: list[tuple[Monomial, _Row]] = []
-    for k, fraction in enumerate(fractions):
-        for unit in (ring.one, i):
-            reduced = space.reduce(row(k, *fraction, unit), basis, prover)
-            if (pivot := space.pivot(reduced.p)) is not None:
-                basis.append((pivot, reduced))
-    rest, weights = space.reduce(row(-1, top, bottom, ring.one), basis, prover)
-    divisor = ring.expr(weights.pop(-1))
-    parts = [
-        (facts.simplify(-ring.expr(w) / divisor), smalls[k])
-        for k, w in sorted(weights.items())
-        if not w.is_zero()
-    ]
-    return Combination(parts, facts.simplify(ring.expr(rest) / (divisor * ring.expr(common))))
-
-
-Monomial = tuple[int, ...]
-
-
-class _Row(NamedTuple):
-    p: fmpq_mpoly
-    weights: dict[int, fmpq_mpoly]
-
-
-class _Space:
-    """Polynomials as vectors. Scalars have no complex subterm; other monomials are a basis."""
-
-    def __init__(self, ring: Ring) -> None:
-        self.ring = ring
-        self.wide = [any(e.kind == "C" for e in walk(base)) for base, _ in ring.bases]
-        self.complex = [k for k, (b, _) in enumerate(ring.bases) if b.kind == "C" and b is not I]
-        self.complex.sort(key=lambda k: (_is_opaque(ring.bases[k][0]), order(ring.bases[k][0])))
-
-    def _vector(self, exponents: Sequence[int]) -> Monomial:
-        return tuple(int(k) * wide for k, wide in zip(exponents, self.wide, strict=False))
-
-    def pivot(self, p: fmpq_mpoly) -> Monomial | None:
-        """The basis monomial with the most awkward complex atom."""
-        ranked = [([m[k] for k in reversed(self.complex)], self._vector(m)) for m in p.monoms()]
-        rank, monomial = max(ranked, default=([], ()))
-        return monomial if any(rank) else None
-
-    def _coefficient(self, p: fmpq_mpoly, pivot: Monomial) -> fmpq_mpoly:
-        terms = {m: c for m, c in p.terms() if self._vector(m) == pivot}
-        return self.ring.context.from_dict(terms) / self.ring.context.term(exp_vec=pivot)
-
-    def reduce(self, row: _Row, basis: Sequence[tuple[Monomial, _Row]], prover: Prover) -> _Row:
-        times, zero = self.ring.times, 0 * self.ring.one
-        for pivot, other in basis:
-            prover.spend(20 + 4 * len(row.p))
-            if not (c := self._coefficient(row.p, pivot)).is_zero():
-                a = self._coefficient(other.p, pivot)
-                a, c = a / a.gcd(c), c / a.gcd(c)
-                weights = {
-                    k: times(a, row.weights.get(k, zero)) - times(c, other.weights.get(k, zero))
-                    for k in row.weights | other.weights
-                }
-                row = _Row(times(a, row.p) - times(c, other.p), weights)
-        return row
-
-
-def _is_opaque(e: Expr) -> bool:
-    return e.kind == "C" and e.op not in ("var", "const", "complex", "+", "-", "*", "/", "neg", "^")
+    choices = [smalls] if smalls else []
+    for chosen in choices:
+        weights, rest = combine(facts, x, [small.term for small in chosen], prover)
+        if weights:
+            yield [(weight, chosen[k]) for k, weight in weights.items()], rest
+        if chosen is smalls:
+            choices += [smalls[:k] + smalls[k + 1 :] for k in weights][: 2 + 2 * prover.effort]
 
 
 @cache
@@ -201,7 +208,19 @@ def _step() -> Expr:
     return read_statement(_STEP).formula()
 
 
-def _with_sources(script: Script, parts: Sequence[tuple[Expr, Small]]) -> Script:
+@cache
+def _step_proof(goal: Goal, strategy: Tactic) -> Proof:
+    """It is proved once, from the textbook's triangle inequality, and needs no comment."""
+    prover = Prover(strategy, seconds=float("inf"))
+    prover.left = 1e6
+    script = Script(goal, prover).do(logic.intro, goal.claim.args[2:])
+    a, y, w = goal.claim.args[2:5]
+    next(textbook_instance(script.goal, "triangle", a * y, w)).add(script)
+    proof = script.finish(by_linear_arithmetic)
+    return proof.step.close(*proof.parts, note=("",))
+
+
+def _with_sources(script: Script, parts: Parts) -> Script:
     for source in dict.fromkeys(small.source for _, small in parts if small.source):
         before = script.goal.hypotheses
         source.add(script)
@@ -210,9 +229,9 @@ def _with_sources(script: Script, parts: Sequence[tuple[Expr, Small]]) -> Script
 
 
 def _add_up(
-    goal: Goal, prover: Prover, x: Expr, scale: Expr, combination: Combination
+    goal: Goal, prover: Prover, x: Expr, scale: Expr, parts: Parts, rest: Expr
 ) -> Proof | None:
-    facts, (parts, rest), right = known(goal), combination, goal.claim.args[1]
+    facts, right = known(goal), goal.claim.args[1]
     chain = [(rest, node("abs", rest))]  # Partial sums, each with its bound.
     for weight, small in parts:
         w, c = chain[-1]
@@ -222,13 +241,7 @@ def _add_up(
     enough = compare(ZERO, goal.claim.op, slack)
     if slack is facts.simplify(margin(goal.claim)) or not facts.holds(compare(scale, ">=", 0)):
         return None
-    present = set(walk(slack))
-    plain = [
-        h
-        for h in goal.hypotheses
-        if (h.op in RELATIONS and all(e in present for e in walk(h) if _is_opaque(e)))
-        or any(map(_is_opaque, present))
-    ]
+    plain = goal.hypotheses if any(map(is_opaque, walk(slack))) else _about(goal, slack)
     if not plausible(Goal(tuple(plain), enough)):
         return None
 
@@ -236,7 +249,7 @@ def _add_up(
     note = ("By the triangle inequality it is enough that {}", enough) if slack.free else ()
     script.do(logic.have, enough, by=under(plain), note=note)
     _with_sources(script, parts)
-    script.do(logic.have, _step(), by=under(()))
+    script.do(logic.have, _step(), by=under((), lambda g, p: _step_proof(g, p.strategy)))
     for (weight, small), (w, c) in zip(parts, chain, strict=False):
         script.do(logic.use, _step(), [weight, small.term, w, small.bound, c])
     proved = script.goal.hypotheses[-1]

@@ -114,6 +114,7 @@ MOVES = (
     Move(ranges.by_few_values, has_integers),
     Move(moduli.by_triangle, _inequality, 0.7),
     Move(moduli.by_equations, _complex, 0.5),
+    Move(moduli.by_naming_moduli, _complex, 0.6),
     Move(unfolding.by_writing_out, has_aggregates, 0.8),
     Move(recurrences.by_suppositions, has_unknowns, 0.8),
     Move(summation.by_closed_forms, has_aggregates),
