@@ -1,0 +1,221 @@
+"""What can be proved near a statement that is false or undefined.
+
+The edits are made to the statement's text, so that a repair keeps the author's names and layout.
+"""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple, TypeAlias
+
+from flint import ctx, fmpq
+
+from verify.calculus.point import Point, Undefined, Unknown
+from verify.calculus.signs import PRECISION
+from verify.errors import ClaimError
+from verify.kernel.theorem import Theorem
+from verify.kernel.witness import Counterexample
+from verify.language.expr import Expr, num
+from verify.language.notation.domains import Domain
+from verify.language.notation.reading import draft
+from verify.language.parser import read_statement, read_term, scope_of
+from verify.language.printer import ATOM, level, show
+from verify.language.statement import Binding, Statement
+from verify.language.tokens import COMPARISONS, Source, Token, spell, tokenize
+from verify.search.identify import rational
+from verify.search.threshold import Family, Settle, cured, fault, nearby
+
+Edit: TypeAlias = tuple[Statement, str]  # A statement, and what was changed.
+
+_WEAKER = {"<": "<=", ">": ">="}
+_FLIPPED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_MOST_EDITS = 12  # Of one kind.
+_MOST_PROOFS = 3  # Attempts, for one kind.
+
+
+class Repair(NamedTuple):
+    statement: Statement
+    theorem: Theorem
+    change: str
+
+
+def repairs(wrong: Counterexample, settle: Settle, seconds: float = 5) -> list[Repair]:
+    """At most one repair of each kind. No new attempt is begun after so many seconds."""
+    editor, deadline = _Editor(wrong), time.monotonic() + seconds
+    found: list[Repair] = []
+    slight = (editor.weak_relations, editor.open_ends)
+    others = (editor.indices, editor.signs, editor.ranges, editor.constants, editor.directions)
+    with ctx.workprec(PRECISION):
+        for kind in (*slight, *others):
+            if found and kind is others[0]:
+                break  # The claim fails only at its edge, and larger changes would lose more.
+            with suppress(ClaimError):
+                found += _first_proved(kind(), settle, deadline)
+    return found
+
+
+def _first_proved(edits: Iterator[Edit], settle: Settle, deadline: float) -> list[Repair]:
+    attempts = 0
+    while attempts < _MOST_PROOFS and time.monotonic() < deadline and (edit := next(edits, None)):
+        statement, change = edit
+        if not fault(statement):
+            attempts += 1
+            outcome = settle(statement)
+            if outcome.theorem and outcome.point is not None:
+                return [Repair(statement, outcome.theorem, change)]
+    return []
+
+
+class _Editor:
+    def __init__(self, wrong: Counterexample) -> None:
+        self.wrong, self.statement = wrong, wrong.statement
+        parts = draft(tokenize(Source(self.statement.text)), scope_of(self.statement))
+        self.head, self.domain = parts.head, parts.domain
+
+    def _read(self, head: Sequence[Token], domain: Domain) -> Statement:
+        return read_statement(spell([*head, *domain.tokens()]), self.statement.context)
+
+    def _respelt(self, texts: dict[int, str]) -> Statement:
+        parts = (_tokens(texts[k]) if k in texts else [token] for k, token in enumerate(self.head))
+        return self._read([token for part in parts for token in part], self.domain)
+
+    def _places(self, wanted: Callable[[int, str], bool]) -> list[int]:
+        return [k for k, token in enumerate(self.head) if wanted(k, token.text)][:_MOST_EDITS]
+
+    def _stands_alone(self, k: int) -> bool:
+        """Whether a token is a whole side or a whole argument."""
+        before = self.head[k - 1].text if k else ","
+        after = self.head[k + 1].text if k + 1 < len(self.head) else ","
+        return before in (",", "(", *COMPARISONS) and after in (",", ")", *COMPARISONS)
+
+    def _relations(self, table: dict[str, str]) -> Iterator[Edit]:
+        places = self._places(lambda _, text: text in table)
+        for chosen in [[k] for k in places] + [places] * (len(places) > 1):
+            texts = {k: table[self.head[k].text] for k in chosen}
+            changes = dict.fromkeys(f"{new} for {self.head[k].text}" for k, new in texts.items())
+            yield self._respelt(texts), ", ".join(changes)
+
+    def weak_relations(self) -> Iterator[Edit]:
+        return self._relations(_WEAKER)
+
+    def directions(self) -> Iterator[Edit]:
+        return self._relations(_FLIPPED)
+
+    def signs(self) -> Iterator[Edit]:
+        for k in self._places(lambda _, text: text in ("+", "-")):
+            old = self.head[k].text
+            before = self.head[k - 1].text if k else "("
+            binary = before[-1].isalnum() or before[-1] in ")_"
+            new = "-" if old == "+" else "+" if binary else ""
+            yield self._respelt({k: new}), f"the other sign before {self.head[k + 1].text}"
+
+    def indices(self) -> Iterator[Edit]:
+        """One use of an integer variable, or a limit of a sum, moved by one."""
+        integers = {x.name for x in self.statement.variables if x.kind == "Z"}
+
+        alone = self._stands_alone
+
+        def is_limit(k: int, text: str) -> bool:
+            return text.isdigit() and alone(k) and self.head[k - 1].text == ","
+
+        for k in self._places(lambda k, text: text in integers or is_limit(k, text)):
+            old = self.head[k].text
+            for step in (1, -1):
+                new = str(int(old) + step) if old.isdigit() else f"{old} {'+-'[step < 0]} 1"
+                yield self._respelt({k: new if alone(k) else f"({new})"}), f"{new} for {old}"
+
+    def constants(self) -> Iterator[Edit]:
+        """The sharp value for one number, the longest first. Exponents are left alone."""
+        places = self._places(lambda k, text: text[0].isdigit() and self.head[k - 1].text != "^")
+        for k in sorted(places, key=lambda k: -len(self.head[k].text))[:3]:
+            old = self.head[k].text
+            if self.wrong.verdict == "refuted" and (value := read_term(old, {}).exact):
+                family = partial(self._with_number, k)
+                for new in self._sharp(family, value, nearby(value, far=False), whole=False):
+                    yield family(new), f"{show(new)} for {old}"
+
+    def _with_number(self, k: int, value: Expr) -> Statement:
+        plain = level(value) == ATOM or self._stands_alone(k)
+        return self._respelt({k: show(value) if plain else f"({show(value)})"})
+
+    def _sharp(self, family: Family, bad: fmpq, trials: Iterator[fmpq], whole: bool) -> list[Expr]:
+        with suppress(ClaimError):  # No such number can stand there.
+            if threshold := cured(family, self.wrong, bad, trials):
+                threshold = threshold.narrowed(family, 10, whole)
+                if whole:
+                    return [num(threshold.good)]
+                return [*threshold.closed_forms(), *threshold.safe_values((4,))]
+        return []
+
+    def _with_binding(self, new: Binding) -> Statement:
+        bindings = [
+            (name, _tokens(_members(new)) if name.text == new.var.name else members)
+            for name, members in self.domain.bindings
+        ]
+        return self._read(self.head, Domain(bindings, self.domain.conditions))
+
+    def _narrower(self, new: Binding) -> Edit:
+        return self._with_binding(new), f"{new.var.name} in {_members(new)}"
+
+    def open_ends(self) -> Iterator[Edit]:
+        """A closed end made open, or the witness itself left out."""
+        point = self.wrong.evidence.point
+        for old in (b for b in self.statement.bindings if b.var.kind == "R"):
+            for low, high in ((True, old.high_open), (old.low_open, True), (True, True)):
+                new = replace(
+                    old, low_open=low and bool(old.low), high_open=high and bool(old.high)
+                )
+                if _members(new) != _members(old):
+                    yield self._narrower(new)
+        values = [(x, value) for x, value in point.items() if x.kind != "Z"]
+        twins = [(x, y) for x, a in values for y, b in values if a is b and x.name < y.name]
+        for x, value in (*twins, *values):
+            condition = f"{x.name} != {show(value)}"
+            domain = self.domain + Domain([], [_tokens(condition)])
+            yield self._read(self.head, domain), f"the condition {condition}"
+
+    def ranges(self) -> Iterator[Edit]:
+        """One end of one variable, moved in past the faults."""
+        point = self.wrong.evidence.point
+        for old in self.statement.bindings[:4]:
+            if old.var.kind == "C" or old.var not in point:
+                continue
+            for side in (1, -1):
+                with suppress(Undefined, Unknown):
+                    yield from self._moved_end(old, side, rational(Point({}).value(point[old.var])))
+
+    def _moved_end(self, old: Binding, side: int, bad: fmpq) -> Iterator[Edit]:
+        """Side 1 raises the lower end, and -1 lowers the upper one."""
+        whole, other = old.var.kind == "Z", old.high if side > 0 else old.low
+
+        def moved(end: Expr, is_open: bool = False) -> Binding:
+            if side > 0:
+                return replace(old, low=end, low_open=is_open)
+            return replace(old, high=end, high_open=is_open)
+
+        if other is None:
+            steps = [fmpq(4**k) * max(abs(bad) / 16, 1) for k in (0, 1, 2, 4, 8)]
+        else:
+            room = abs(rational(Point({}).value(other)) - bad)
+            steps = [room * share for share in (fmpq(1, 2), fmpq(9, 10), fmpq(99, 100))]
+        trials = (bad + side * (step.floor() if whole else step) for step in steps)
+        for end in self._sharp(lambda t: self._with_binding(moved(t)), bad, trials, whole):
+            yield self._narrower(moved(end))
+            if not whole and fault(self._with_binding(moved(end))):
+                yield self._narrower(moved(end, is_open=True))
+
+
+def _tokens(text: str) -> list[Token]:
+    return tokenize(Source(text))[:-1]
+
+
+def _members(b: Binding) -> str:
+    low, high = show(b.low) if b.low else "-oo", show(b.high) if b.high else "oo"
+    if b.var.kind == "Z":
+        return f"{low}..{high}"
+    opener, closer = "[("[b.low_open or not b.low], "])"[b.high_open or not b.high]
+    return f"{opener}{low}, {high}{closer}"
