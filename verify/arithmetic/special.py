@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from math import comb, perm
+from math import comb, factorial, perm
 
-from flint import acb, arb, arb_series, ctx, fmpz
+from flint import acb, arb, arb_series, ctx
 
 from verify.arithmetic import elementary
 from verify.arithmetic.elementary import FROM_ONE, exp, power
@@ -24,6 +24,10 @@ from verify.arithmetic.series import length
 MAX_ORDER = 10_000  # Of a Bessel function.
 MAX_DERIVATIVE = 200
 EXACT_FACTORIAL = 10_000
+
+
+def _alternating(n: int) -> int:
+    return -1 if n % 2 else 1
 
 
 def _has_pole(x: Interval) -> bool:
@@ -59,7 +63,7 @@ def lgamma(x: Interval) -> Interval:
 
 def gamma(x: Interval) -> Interval:
     if (n := x.integer()) is not None and 0 < n <= EXACT_FACTORIAL:
-        return Interval.of(fmpz.fac_ui(n - 1))
+        return Interval.of(factorial(n - 1))
     if x.lo < 0 and _has_pole(x):
         return WHOLE
     with ctx.workprec(ctx.prec + 20):
@@ -88,10 +92,10 @@ def polygamma(order: Interval, x: Interval) -> Interval:
     elif x.lo > -100:
         steps = 1 + int(-float(x.lo))
         poles = sum(((x + n) ** (-k - 1) for n in range(steps)), NULL)
-        return polygamma(order, x + steps) + poles * fmpz.fac_ui(k) * (-1) ** (k + 1)
+        return polygamma(order, x + steps) + poles * factorial(k) * -_alternating(k)
     else:
         return WHOLE
-    return total * fmpz.fac_ui(k) * (-1) ** (k + 1)
+    return total * factorial(k) * -_alternating(k)
 
 
 def binomial(n: Interval, k: Interval) -> Interval:
@@ -157,17 +161,17 @@ def zeta_derivative(order: Interval, s: Interval) -> Interval:
 
     def at(t: arb) -> arb:
         with length(k + 1):
-            return arb_series([t, 1]).zeta()[k] * fmpz.fac_ui(k)
+            return arb_series([t, 1]).zeta()[k] * factorial(k)
 
     if s.lo >= 1:  # The Dirichlet series: each term of (-1)^k times the derivative falls.
         s = Interval(min(s.lo, arb(10**6)), s.hi if s.hi <= 10**6 else INFINITY)
-        size = s.falling(lambda t: at(t) * (-1) ** k, NONNEGATIVE if k else FROM_ONE)
-        return size * (-1) ** k
+        size = s.falling(lambda t: at(t) * _alternating(k), NONNEGATIVE if k else FROM_ONE)
+        return size * _alternating(k)
     if s.lo == s.hi:
         return Interval.of(at(s.lo))
     if k == 0 and s.lo >= -2 and s.hi <= 1:  # zeta' has its first real zero at -2.717...
         return s.falling(at)
-    return zeta_regular(order, s) + (s - 1) ** (-k - 1) * fmpz.fac_ui(k) * (-1) ** k
+    return zeta_regular(order, s) + (s - 1) ** (-k - 1) * factorial(k) * _alternating(k)
 
 
 def _bessel(
@@ -178,11 +182,11 @@ def _bessel(
         return WHOLE
     n = nu.integer()
     if n is not None and n < 0:
-        return _bessel(sign, -nu, x, on_right) * sign**-n
+        return _bessel(sign, -nu, x, on_right) * (_alternating(n) if sign < 0 else 1)
     if x.lo >= 0:
         return on_right(nu, x)
     left = on_right(nu, -x.clip(NONPOSITIVE))
-    left = left.hull(-left) if n is None else left * (-1) ** n
+    left = left.hull(-left) if n is None else left * _alternating(n)
     return left if x.hi < 0 else left.hull(on_right(nu, x.clip(NONNEGATIVE)))
 
 

@@ -116,7 +116,7 @@ class Scale:
         self._values: dict[Monomial, Interval] = {CONSTANT: UNIT}
         self._trends: dict[Monomial, int] = {}
         self._peaks: dict[tuple[Monomial, int], arb] = {}
-        self.descending = cmp_to_key(lambda m, n: self.compare(n, m))
+        self.descending = cmp_to_key(self._reversed)
 
     def wave(self, values: Interval) -> Expr:
         """A new variable for a function of t with these values, which are bounded."""
@@ -175,6 +175,9 @@ class Scale:
             size = self.sharp(self._dominant(ratio)[1])
             self._trends[ratio] = 1 if size.lo >= 0 or size.middle() > 0 else -1
         return self._trends[ratio]
+
+    def _reversed(self, m: Monomial, n: Monomial) -> int:
+        return self.compare(n, m)
 
     def _dominant(self, m: Monomial) -> tuple[Monomial, Expr]:
         return min(m.powers, key=lambda power: self.descending(power[0]))

@@ -19,7 +19,7 @@ from verify.search.changes import Change, changed
 from verify.search.contact import location, may_vanish
 from verify.search.descent import descend, least
 from verify.search.estimate import quietly
-from verify.search.expand import at_point, leading_term, peel
+from verify.search.expand import around
 from verify.search.identify import identify
 from verify.search.prover import Prover, Script
 from verify.search.region import Region
@@ -37,48 +37,25 @@ def by_uniform_expansion(goal: Goal, prover: Prover) -> Proof | None:
         return None
     for x in (x for x in unknowns if x.kind == "R"):
         if all(known(goal).enclosure(p).is_finite() for p in unknowns if p is not x):
-            for point, side in _faces(goal, x):
-                tactic = partial(_along_face, x=x, point=point, side=side)
-                if proof := prover.attempt(tactic, goal, 0.8):
+            for point in _faces(goal, x):
+                if proof := prover.attempt(partial(around, x=x, points=[point]), goal, 0.8):
                     return proof
     return None
 
 
-def _faces(goal: Goal, x: Expr) -> Iterator[tuple[Expr, int]]:
-    """Each with the side on which the domain lies, or 0 for both."""
+def _faces(goal: Goal, x: Expr) -> Iterator[Expr]:
     facts, difference = known(goal), margin(goal.claim)
     span = facts.enclosure(x)
-    yield from [(OO, -1)] * (not span.hi.is_finite()) + [(MINUS_OO, 1)] * (not span.lo.is_finite())
+    yield from (at for at, end in ((OO, span.hi), (MINUS_OO, span.lo)) if not end.is_finite())
     for end in bounds(facts, x):
         there = substitute(difference, {x: end.at})
-        singular = not np.isfinite(
-            sample.values(there, sample.points(goal.hypotheses, there.free))[0]
-        ).any()
-        if singular or vanishes(goal, there):
-            yield end.at, 1 if end.lower else -1
+        values, _ = sample.values(there, sample.points(goal.hypotheses, there.free))
+        if not np.isfinite(values).any() or vanishes(goal, there):
+            yield end.at
     for point in (ZERO, ONE, *(y for y in variables(difference) if y is not x)):
         inside = sample.signs(goal.hypotheses, x - point) >= {-1, 1}
         if inside and vanishes(goal, substitute(difference, {x: point})):
-            yield point, 0
-
-
-def _along_face(goal: Goal, prover: Prover, x: Expr, point: Expr, side: int) -> Proof | None:
-    sides = [side] if side else [1, -1]
-    ends = {s: leading_term(goal, prover, x, point, s) for s in sides}
-    if not all(ends.values()):
-        return None
-
-    def locate(case: Goal, prover: Prover) -> Proof:
-        for s, end in ends.items():
-            assert end is not None
-            beyond = compare(x, ">" if s > 0 else "<", point)
-            if point in (OO, MINUS_OO) or known(case).holds(beyond):
-                return peel(case, prover, x, [end])
-            if not known(case).holds(compare(x, "<=" if s > 0 else ">=", point)):
-                return split(case, prover, beyond, by=locate)
-        return at_point(case, prover, x, point)
-
-    return locate(goal, prover)
+            yield point
 
 
 def by_blowing_up(goal: Goal, prover: Prover) -> Proof | None:
@@ -111,7 +88,7 @@ def _lowest(goal: Goal, unknowns: list[Expr]) -> list[tuple[Expr, ...]]:
     batch = region.draw(256)
     starts = region.columns(batch)[:, least(region, batch, goal.claim, 4)]
     batch = descend(region, goal.claim, starts, 20, 24, 100)
-    found = []
+    found: list[tuple[Expr, ...]] = []
     for place in zip(*(batch.full(x)[0] for x in unknowns), strict=True):
         if all(abs(c) < 1e6 for c in place):
             found += product(*(identify(c, 1e-4)[:2] for c in place))
@@ -120,7 +97,7 @@ def _lowest(goal: Goal, unknowns: list[Expr]) -> list[tuple[Expr, ...]]:
 
 @quietly
 def _rises_around(goal: Goal, centre: dict[Expr, Expr]) -> bool:
-    """Whether the margin is clearly positive a little way toward every sample and along the axes."""
+    """Whether the margin is clearly positive a little way toward every sample."""
     at = sample.points(goal.hypotheses, centre)
     offsets = {x: at[x] - location(c) for x, c in centre.items()}
     reach = np.max(np.abs(list(offsets.values())), axis=0)
@@ -180,6 +157,5 @@ def _in_cone(
             s = fresh("s", "R", goal.claim, *goal.hypotheses, *(change.t for change in changes))
             step = s * t if gaps[y] is y - c else -s * t
             changes.append(Change(y, s, gaps[y] / t, c + step))
-    side = 1 if t is x - centre[x] else -1
-    face = partial(_along_face, x=x, point=centre[x], side=side)
+    face = partial(around, x=x, points=[centre[x]])
     return changed(Script(goal, prover), changes).finish(face)

@@ -3,10 +3,10 @@ the compact rest to other tactics."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import lru_cache
 from math import floor, inf, log2
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from flint import ctx, fmpq
 
@@ -35,7 +35,7 @@ from verify.language.expr import (
 from verify.language.logic import compare, margin
 from verify.search.contact import critical_points
 from verify.search.prover import Prover, Script, Stuck
-from verify.search.steps import by_evidence, known
+from verify.search.steps import by_evidence, known, split
 
 _TERMS = (3, 6, 10, 16, 28, 48)  # Tried in turn, until the leading term shows.
 _SPARE_TERMS = 2  # They let the expansion reach further.
@@ -50,25 +50,32 @@ class End(NamedTuple):
     note: Note
 
 
+Ends: TypeAlias = dict[tuple[Expr, int], End]
+
+
 def by_expansion(goal: Goal, prover: Prover) -> Proof | None:
     """A claim in one variable."""
     (x,), facts = variables(goal.claim), known(goal)
     prover.spend(400 + 40 * goal.claim.size)
-    span = facts.box.get(x, WHOLE)
-    points = critical_points(margin(goal.claim), x, facts) if x.kind == "R" else []
-    ends = (span.lo, MINUS_OO), (span.hi, OO)
-    first, last = ([] if end.is_finite() else [point] for end, point in ends)
-    if not (first or points or last):
-        return None
-    sides = {
-        (point, side): leading_term(goal, prover, x, point, side)
-        for point in (*first, *points, *last)
-        for side in (1, -1)
-        if _approached(facts, x, point, side)
-    }
-    if None in sides.values():
-        return None
-    return _Cutting(x, prover, sides).between(goal, *(first or [None]), points, *(last or [None]))
+    span = facts.enclosure(x)
+    points = [
+        *([] if span.lo.is_finite() else [MINUS_OO]),
+        *(critical_points(margin(goal.claim), x, facts) if x.kind == "R" else []),
+        *([] if span.hi.is_finite() else [OO]),
+    ]
+    return around(goal, prover, x, points) if points else None
+
+
+def around(goal: Goal, prover: Prover, x: Expr, points: list[Expr]) -> Proof | None:
+    """Expand on each side of some points, which are in increasing order."""
+    ends: Ends = {}
+    for point in points:
+        for side in (1, -1):
+            if _approached(known(goal), x, point, side):
+                if (end := _leading_term(goal, prover, x, point, side)) is None:
+                    return None
+                ends[point, side] = end
+    return _cut(goal, prover, x, points, ends, [])
 
 
 def _approached(facts: Context, x: Expr, point: Expr, side: int) -> bool:
@@ -77,7 +84,7 @@ def _approached(facts: Context, x: Expr, point: Expr, side: int) -> bool:
     return not facts.holds(compare(distance(x, point, side), "<=", 0))
 
 
-def leading_term(goal: Goal, prover: Prover, x: Expr, point: Expr, side: int) -> End | None:
+def _leading_term(goal: Goal, prover: Prover, x: Expr, point: Expr, side: int) -> End | None:
     """The expansion to use, if the claim holds near enough to the point."""
     steady = without(known(goal), x)
     for terms in _TERMS[: 4 + prover.effort]:
@@ -106,95 +113,84 @@ def _germ(
             return None, ()
         if not series:
             return within(NULL, ALLOWED[claim.op]), ("Near {} the two sides are equal", point)
-        m, c = series[0]
+        (m, c), scale = series[0], expander.scale
+        exact = None if isinstance(c, Interval) else facts.simplify(term(c))
+        steady = exact is not None and scale.is_steady(exact)
+        note = _words(x, point, side, m, exact if steady else None)
         if within(signs, ALLOWED[claim.op]):
-            return True, _words(x, point, side, m, c)
-        if isinstance(c, Interval) or expander.guessed:
+            return True, note
+        if exact is None or (expander.guessed and terms < _TERMS[2]):
             return None, ()
-        scale = expander.scale  # A wave that only touches zero leaves the sign to later terms.
-        hopeful = not scale.is_steady(term(c)) and scale.size(c).lo > -1e-30 and len(series) > 1
-        return hopeful, _words(x, point, side, m, c)
+        # A wave that only touches zero leaves the sign to later terms.
+        return not steady and len(series) > 1 and scale.sharp(c).lo >= 0, note
 
 
-def _words(x: Expr, point: Expr, side: int, m: Monomial, c: fmpq | Expr | Interval) -> Note:
+def _words(x: Expr, point: Expr, side: int, m: Monomial, c: Expr | None) -> Note:
+    """How the margin behaves, given its leading term. The coefficient may have no name."""
     order = m.degree
     if not is_infinite(point) and order is not None and order > 0 and order.q == 1:
-        return "the difference vanishes to order {} at {}", num(order), point
-    approach = "as {} tends to {} the difference "
-    if isinstance(c, Interval) or (not term(c).free <= x.free | point.free and term(c).free):
-        return approach + "is of order {}", x, point, _written(m, distance(x, point, side))
-    if m is CONSTANT:
-        return approach + "tends to {}", x, point, term(c)
-    size = term(c) * _written(m, distance(x, point, side))
-    return approach + "behaves like {}", x, point, size
+        return "the difference vanishes to order {} at {} = {}", num(order), x, point
+    approach, size = "as {} tends to {} the difference ", _written(m, x, point, side)
+    if c is None:
+        return approach + "is of order {}", x, point, size
+    return approach + ("tends to {}" if m is CONSTANT else "behaves like {}"), x, point, c * size
 
 
-def _written(m: Monomial, t: Expr) -> Expr:
+def _written(m: Monomial, x: Expr, point: Expr, side: int) -> Expr:
     """A monomial as a term."""
-    large = t.args[1] * t.args[0] if t.op == "/" and t.args[0].exact else 1 / t
+    t = distance(x, point, side)
+    large = (x if side < 0 else -x) if is_infinite(point) else 1 / t
     if m.level:
         for _ in range(m.level):
             large = node("log", large)
         return large
     factors, exponent = [], []
     for g, a in m.powers:
-        if g.level == 1:
-            factors.append(large**a if t.op == "/" else t**-a)
+        inner = _written(g, x, point, side)
+        if g.level == 1 and not is_infinite(point):
+            factors.append(t**-a)
         elif g.level:
-            factors.append(_written(g, t).args[0] ** a)
+            factors.append(inner.args[0] ** a)
         else:
-            exponent.append(a * _written(g, t))
+            exponent.append(-inner if a.exact == -1 else a * inner)
     return product([*factors, *([node("exp", total(exponent))] if exponent else [])])
 
 
-class _Cutting(NamedTuple):
-    """Cuts the line at the critical points, and peels a neighbourhood off each side of them."""
+def _cut(
+    goal: Goal, prover: Prover, x: Expr, points: list[Expr], ends: Ends, behind: list[End]
+) -> Proof:
+    """Take cases at each point in turn. `behind` is the end at which the present stretch began."""
+    if not points:
+        return _peel(goal, prover, x, behind)
+    point, *later = points
+    left, right = ends.get((point, -1)), ends.get((point, 1))
 
-    x: Expr
-    prover: Prover
-    sides: dict[tuple[Expr, int], End | None]
+    def locate(case: Goal, prover: Prover) -> Proof:
+        facts = known(case)
+        if left and (point is OO or facts.holds(compare(x, "<", point))):
+            return _peel(case, prover, x, [*behind, left])
+        if right and (point is MINUS_OO or facts.holds(compare(x, ">", point))):
+            return _cut(case, prover, x, later, ends, [right])
+        for end, there, not_there in ((left, "<", ">="), (right, ">", "<=")):
+            if end and not facts.holds(compare(x, not_there, point)):
+                return split(case, prover, compare(x, there, point), by=locate)
+        return at_point(case, prover, x, point)
 
-    def between(
-        self, goal: Goal, left: Expr | None, points: list[Expr], right: Expr | None
-    ) -> Proof:
-        if not points:
-            ends = [end for key in ((left, 1), (right, -1)) if (end := self.sides.get(key))]  # type: ignore[arg-type]
-            return peel(goal, self.prover, self.x, ends)
-        x, (point, *later) = self.x, points
-
-        def above(goal: Goal) -> Proof:
-            return self.between(goal, point, later, right)
-
-        def not_below(goal: Goal) -> Proof:
-            if (point, 1) not in self.sides:
-                return at_point(goal, self.prover, x, point)
-            return self._cases(
-                goal, compare(point, "<", x), above, lambda g: at_point(g, self.prover, x, point)
-            )
-
-        if (point, -1) not in self.sides:
-            return not_below(goal)
-        below = compare(x, "<", point)
-        return self._cases(goal, below, lambda g: self.between(g, left, [], point), not_below)
-
-    def _cases(self, goal: Goal, formula: Expr, *continuations: Callable[[Goal], Proof]) -> Proof:
-        if known(goal).holds(formula):
-            return continuations[0](goal)
-        done = step(goal, logic.cases, formula)
-        defined, *cases = done.subgoals
-        # The point itself comes first, as it is the quickest to fail.
-        proofs = [go(case) for go, case in zip(continuations[::-1], cases[::-1], strict=True)]
-        return done.close(self.prover.need(defined), *proofs[::-1])
+    return locate(goal, prover)
 
 
 def at_point(goal: Goal, prover: Prover, x: Expr, point: Expr) -> Proof:
     """The hypotheses leave x only this value, or none."""
     if known(goal).absurd:
         return prover.need(goal, by_evidence)
-    return Script(goal, prover).do(logic.replace, x, point, note=("At {} = {}", x, point)).finish()
+    return (
+        Script(goal, prover)
+        .do(logic.replace, x, point, note=("At {} = {} it holds", x, point))
+        .finish()
+    )
 
 
-def peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
+def _peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
     """Prove the claim near each end by expansion, and on what is left by the whole strategy."""
     if not ends or known(goal).absurd:
         return prover.need(goal)
@@ -205,7 +201,7 @@ def peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
         done = step(goal, logic.cases, close)
         defined, inside, outside = done.subgoals
         if proof := _expanded(inside, prover, x, end, ("for {} ", close)):
-            return done.close(prover.need(defined), proof, peel(outside, prover, x, others))
+            return done.close(prover.need(defined), proof, _peel(outside, prover, x, others))
     raise Stuck
 
 

@@ -75,12 +75,8 @@ def _periods(e: Expr, x: Expr, goal: Goal) -> Iterator[Expr]:
         return
     ratios = [facts.simplify(periods[0] / period).exact for period in periods]
     if all(ratios):
-        common = facts.simplify(abs_of(periods[0]) / num(reduce(fmpq.gcd, ratios)))  # type: ignore[arg-type]
+        common = facts.simplify(node("abs", periods[0]) / num(reduce(fmpq.gcd, ratios)))  # type: ignore[arg-type]
         yield from (facts.simplify(common / 2), common)
-
-
-def abs_of(e: Expr) -> Expr:
-    return node("abs", e)
 
 
 def by_periodicity(goal: Goal, prover: Prover) -> Proof | None:
@@ -97,9 +93,8 @@ def by_periodicity(goal: Goal, prover: Prover) -> Proof | None:
 
 def _on_one_period(goal: Goal, prover: Prover, x: Expr, period: Expr) -> Proof:
     """With k = floor(x/period), x = u + k*period for a u in [0, period)."""
-    k, u = (
-        fresh(name, kind, goal.claim, *goal.hypotheses) for name, kind in (("k", "Z"), ("u", "R"))
-    )  # type: ignore[arg-type]
+    k = fresh("k", "Z", goal.claim, *goal.hypotheses)
+    u = fresh("u", "R", goal.claim, *goal.hypotheses)
     script = Script(goal, prover).do(table, "floor", FUNCTIONS["floor"].facts[0])
     lemma, turns = script.goal.hypotheses[-1], node("floor", x / period)
     script.do(logic.use, lemma, [x / period])
