@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from functools import partial
+from functools import lru_cache, partial
+
+from flint import fmpq
 
 from verify.calculus.domain import implied
 from verify.calculus.sign import NULL
@@ -90,9 +92,60 @@ def by_contradiction(goal: Goal, prover: Prover) -> Proof | None:
     return None
 
 
+def by_contraposition(goal: Goal, prover: Prover) -> Proof | None:
+    """Where the claim is plainer than a hypothesis, deny it and refute that hypothesis."""
+    if prover.nested(by_contraposition) > 1:
+        return None
+    knotty = [h for h in goal.hypotheses if h.op in ("<", "<=") and len(h.free) > 1]
+    knotty = [h for h in knotty if not any(is_bound(h, x) for x in h.free)]
+    if not knotty or not any(is_bound(goal.claim, x) for x in knotty[-1].free):
+        return None
+    others = [h for h in goal.hypotheses if h is not knotty[-1]]
+
+    def case(goal: Goal, prover: Prover) -> Proof | None:
+        script = Script(goal, prover)
+        if goal.claim not in goal.hypotheses:
+            denied, refuted = negation(goal.claim), negation(knotty[-1])
+            note = ("Otherwise {}, and then {}", denied, refuted)
+            script.do(logic.have, refuted, by=under([*others, denied]), note=note)
+        return script.finish(by_evidence)
+
+    done = step(goal, logic.cases, goal.claim)
+    defined, *cases = done.subgoals
+    return done.close(prover.need(defined), *(prover.need(c, case) for c in cases))
+
+
 def tidied(goal: Goal, prover: Prover) -> Script | None:
     """An equivalent goal with fewer variables or hypotheses, if there is one."""
-    return _without_equation(goal, prover) or _without_bystander(goal, prover)
+    return _without_equation(goal, prover) or _without_bystander(goal, prover) or _in_order(goal, prover)
+
+
+def _in_order(goal: Goal, prover: Prover) -> Script | None:
+    """Plain hypotheses go first, as each is normalised under those before it."""
+    tightest: dict[tuple[Expr, bool], tuple[fmpq, bool]] = {}
+    ranks = {h: rank for h in goal.hypotheses if (rank := _numeric_bound(h))}
+    for side, strength in ranks.values():
+        tightest[side] = max(strength, tightest.get(side, strength))
+    kept = [h for h in goal.hypotheses if h not in ranks or ranks[h][1] == tightest[ranks[h][0]]]
+    kept.sort(key=_awkwardness)
+    return None if tuple(kept) == goal.hypotheses else keep(Script(goal, prover), kept)
+
+
+def _numeric_bound(h: Expr) -> tuple[tuple[Expr, bool], tuple[fmpq, bool]] | None:
+    """The term and side that a hypothesis bounds by a rational, and how tightly."""
+    if h.op in ("<", "<="):
+        left, right = h.args
+        if left.exact is not None:
+            return (right, True), (left.exact, h.op == "<")
+        if right.exact is not None:
+            return (left, False), (-right.exact, h.op == "<")
+    return None
+
+
+@lru_cache(maxsize=4096)
+def _awkwardness(h: Expr) -> int:
+    ops = {e.op for e in walk(h) if e.free} - {*RELATIONS, "var", "+", "-", "*", "neg"}
+    return 2 if ops - {"/"} else len(ops)
 
 
 def _without_equation(goal: Goal, prover: Prover) -> Script | None:

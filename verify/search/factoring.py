@@ -10,7 +10,7 @@ from verify.calculus.signs import Context
 from verify.kernel import logic
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import ZERO, Expr, node, num, order, variables, walk
+from verify.language.expr import RELATIONS, ZERO, Expr, node, num, order, variables, walk
 from verify.language.logic import compare, margin, negation
 from verify.search import sample
 from verify.search.prover import Prover, Script
@@ -102,6 +102,10 @@ def kinks(*exprs: Expr) -> list[Expr]:
     ]
 
 
+def atoms(goal: Goal) -> list[Expr]:
+    return [h for h in goal.hypotheses if h.op in RELATIONS]
+
+
 def _switch(kink: Expr) -> Expr:
     return kink.args[0] - kink.args[1] if kink.op in ("min", "max") else kink.args[0]
 
@@ -127,7 +131,7 @@ def without_kinks(goal: Goal, prover: Prover) -> Script | None:
     script = Script(goal, prover)
     while True:
         facts = known(script.goal)
-        pieces = ((k, _resolved(facts, k)) for k in kinks(script.goal.claim))
+        pieces = ((k, _resolved(facts, k)) for k in kinks(script.goal.claim, *atoms(script.goal)))
         if (found := next(((k, piece) for k, piece in pieces if piece), None)) is None:
             return script if script.goal != goal else None
         script.do(logic.replace, *found, by=by_evidence)
@@ -136,9 +140,8 @@ def without_kinks(goal: Goal, prover: Prover) -> Script | None:
 def by_kinks(goal: Goal, prover: Prover) -> Proof | None:
     """Split at the innermost kink, of the claim or else of a hypothesis."""
     facts = known(goal)
-    atoms = [h for h in goal.hypotheses if h.op != "forall"]
     own = sorted(kinks(goal.claim), key=lambda kink: kink.size)
-    for kink in [*own, *kinks(facts.atomised(margin(goal.claim))), *kinks(*atoms)]:
+    for kink in [*own, *kinks(facts.atomised(margin(goal.claim))), *kinks(*atoms(goal))]:
         if _resolved(facts, kink) is not None:
             continue
         if kink.op == "if":
@@ -202,4 +205,6 @@ def by_sides(goal: Goal, prover: Prover) -> Proof | None:
     if goal.claim.op == "!=" and (side := _side(seen(goal, margin(goal.claim)))):
         ordered = compare(left, "<" if side == POSITIVE else ">", right)
         return establish(Script(goal, prover), [ordered]).finish(by_evidence)
+    if goal.claim.op == "!=" and facts.signs(margin(goal.claim)) != NULL:
+        return split(goal, prover, compare(left, "==", right))
     return None

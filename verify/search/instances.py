@@ -40,16 +40,17 @@ class Instance:
         return conjuncts(self.formula)
 
 
-def instances(goal: Goal, prover: Prover) -> list[Instance]:
+def instances(goal: Goal, prover: Prover, everything: bool = True) -> list[Instance]:
     """Each is only a guess until it is added."""
     atoms = [goal.claim, *(h for h in goal.hypotheses if h.op in RELATIONS)]
     terms = [e for e in walk(*atoms) if e.free and e.kind != "B"]
     normal = [e for e in walk(known(goal).atomised(margin(goal.claim))) if e.free]
     calls = [e for e in dict.fromkeys([*terms, *normal]) if e.op not in FIELD and e.args][:30]
-    prover.spend(100 * len(calls))
-    found = [*cited_instances(goal, prover), *_own_bounds(goal, calls), *_monotone(goal, calls)]
-    if prover.textbook:
-        found += _textbook_instances(goal, calls)
+    found = [*cited_instances(goal, prover), *_kink_bounds(calls)]
+    if everything:
+        prover.spend(300 * len(calls))
+        found += [*_table_bounds(goal, calls), *_monotone(goal, calls)]
+        found += _textbook_instances(goal, calls) if prover.textbook else ()
     return list({instance.formula: instance for instance in found}.values())
 
 
@@ -174,16 +175,18 @@ def _table(script: Script, function: str, statement: str) -> None:
     script.do(table, function, statement)
 
 
-def _own_bounds(goal: Goal, calls: Sequence[Expr]) -> Iterator[Instance]:
-    """What each function's definition or table entry says of it."""
+def _kink_bounds(calls: Sequence[Expr]) -> Iterator[Instance]:
     for e in calls:
-        if any(arg.kind == "C" for arg in e.args):
-            continue
-        if e.op == "abs":
+        if e.op == "abs" and e.args[0].kind != "C":
             yield from (_by_search(compare(u, "<=", e)) for u in (e.args[0], -e.args[0]))
         elif e.op in ("min", "max"):
             yield from (_by_search(compare(u, "<=" if e.op == "max" else ">=", e)) for u in e.args)
-        elif e.op in FUNCTIONS and e.op not in ("sin", "cos", "exp", "gamma"):
+
+
+def _table_bounds(goal: Goal, calls: Sequence[Expr]) -> Iterator[Instance]:
+    for e in calls:
+        ranged = e.op in ("sin", "cos", "exp", "abs")  # Their facts say only what enclosures do.
+        if e.op in FUNCTIONS and not ranged and all(arg.kind != "C" for arg in e.args):
             yield from table_instances(goal, e)
 
 

@@ -40,10 +40,16 @@ class Column(NamedTuple):
 
 
 def by_linear_arithmetic(goal: Goal, prover: Prover) -> Proof | None:
-    extra = instances(goal, prover)
-    return combination_of(goal, prover, []) or (
-        combination_of(goal, prover, extra) if extra else None
-    )
+    """From the hypotheses, the author's lemmas, and what abs, min and max mean."""
+    return combination_of(goal, prover, instances(goal, prover, everything=False))
+
+
+def by_known_inequalities(goal: Goal, prover: Prover) -> Proof | None:
+    """The same, with table facts, monotonicity and the textbook inequalities as well."""
+    if len(prover.path) > 3 + 3 * prover.effort:
+        return None
+    extra = instances(goal, prover, everything=True)
+    return combination_of(goal, prover, extra) if extra else None
 
 
 def combination_of(goal: Goal, prover: Prover, extra: Sequence[Instance]) -> Proof | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import combinations
 from typing import NamedTuple
 
 from verify.calculus.derivative import derivative
@@ -70,6 +71,29 @@ def by_slopes(goal: Goal, prover: Prover) -> Proof | None:
     for _, tactic in zip(range(3 + 2 * prover.effort), tactics, strict=False):
         if proof := prover.attempt(tactic, goal, 0.8):
             return proof
+    return None
+
+
+def by_evident_slope(goal: Goal, prover: Prover) -> Proof | None:
+    """Move a variable to its end, where the margin's slope in it has an evident sign."""
+    facts, f = known(goal), margin(goal.claim)
+    if f.size > 300 or any(kink.op != "if" for kink in kinks(goal.claim)):
+        return None
+    options = []
+    for x in variables(f):
+        if x.kind == "R" and (ends := bounds(facts, x)):
+            prover.spend(150 + 25 * f.size)
+            try:
+                signs = facts.signs(slope_of(goal, f, x)) & NON_ZERO
+            except Rejected:
+                continue
+            if signs in (NEGATIVE, POSITIVE):
+                near = [end for end in ends if end.lower == (signs == POSITIVE)]
+                plan = Plan((), x, f, ONE)
+                for end in (end for end in near if _holds_at(goal, f, x, end.at)):
+                    options.append((len(near), -len(end.at.free), end, plan))
+    for _, _, end, plan in sorted(options, key=lambda option: option[:2])[:1]:
+        return _from_end(goal, prover, plan, end)
     return None
 
 
@@ -151,6 +175,11 @@ def _tactics(goal: Goal, plan: Plan, prover: Prover) -> Iterator[Tactic]:
         for end in ends:
             if not signs or end.lower == (signs == POSITIVE):
                 yield partial(_from_end, plan=plan, end=end)
+        near = [b.at for b in bounds(facts, x) if b.lower == (signs == POSITIVE)]
+        for a, b in combinations(near, 2):
+            if signs and seen(goal, a - b) & NON_ZERO == NON_ZERO:  # Either may be the nearer end.
+                yield partial(split, formula=compare(a, "<=", b))
+                break
         return
     for point in _turning_points(goal, f, slope, x):
         yield partial(_around, plan=plan, point=point)
