@@ -41,7 +41,7 @@ def _rounded(goal: Goal, terms: Terms, strict: bool) -> tuple[Expr, int, bool] |
     Returns u, the least integer c, and whether that bound says more about a real u.
     """
     varying = {m: c for m, c in terms.items() if m is not ONE}
-    if not varying or not all(is_whole(goal, m) for m in varying):
+    if not varying or not all(m.kind == "Z" or (m.size < 8 and is_whole(goal, m)) for m in varying):
         return None
     unit = reduce(fmpq.gcd, varying.values(), fmpq(0))
     bound = -terms.get(ONE, fmpq(0)) / unit

@@ -23,7 +23,7 @@ from verify.language.expr import (
 from verify.language.logic import compare, conjunction, forall
 from verify.search.connectives import by_introduction
 from verify.search.discrete.gaps import tighten
-from verify.search.discrete.opaque import OPAQUE, apart_from, involves, lemma, particular, rewrite
+from verify.search.discrete.opaque import OPAQUE, has_integers, apart_from, involves, lemma, particular, rewrite
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import bounds, by_evidence, keep, known, under
@@ -176,6 +176,12 @@ def _choices(goal: Goal) -> Iterator[list[Expr]]:
             yield from ([x] for x in integer_variables(goal.claim))
 
 
+def restated(goal: Goal, prover: Prover) -> list[Goal]:
+    """The goals under way that this one only restates or is a factor of."""
+    earlier = [g for g in prover.path[:-1] if g.hypotheses == goal.hypotheses]
+    return [g for g in earlier if has_integers(g) and not involves(g.claim, *OPAQUE, "floor", "ceil")]
+
+
 def by_relaxing(goal: Goal, prover: Prover) -> Proof | None:
     """Let integer variables be real, after setting apart the first cases if need be."""
     formulas = (goal.claim, *goal.hypotheses)
@@ -183,6 +189,8 @@ def by_relaxing(goal: Goal, prover: Prover) -> Proof | None:
         return None
     for xs in _choices(goal):
         prover.spend(1500)
+        if any(_survives(earlier, xs) for earlier in restated(goal, prover)[:1]):
+            return None
         if _survives(goal, xs):
             if proof := prover.attempt(partial(_relax, xs=xs), goal, 0.7):
                 return proof

@@ -12,7 +12,7 @@ from verify.language.expr import Expr, is_infinite, walk
 from verify.search.discrete.induction import Guide, Plan, conclude, induct
 from verify.search.discrete.invariants import recurrences, strengthen
 from verify.search.discrete.opaque import OPAQUE, involves, opaque_terms
-from verify.search.discrete.ranges import ends, integer_variables, span
+from verify.search.discrete.ranges import ends, integer_variables, restated, span
 from verify.search.discrete.unfolding import aggregates
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
@@ -88,7 +88,9 @@ def by_unfolding(goal: Goal, prover: Prover) -> Proof | None:
 
 def by_induction(goal: Goal, prover: Prover) -> Proof | None:
     """Induction for powers, factorials and the like."""
-    return None if involves(goal.claim, *OPAQUE) else _by_any_induction(goal, prover)
+    if involves(goal.claim, *OPAQUE) or restated(goal, prover):
+        return None
+    return _by_any_induction(goal, prover)
 
 
 def _by_any_induction(goal: Goal, prover: Prover) -> Proof | None:
