@@ -11,6 +11,7 @@ from verify.kernel import (
     integer,
     logic,
     proof,
+    series,
     sums,
 )
 
@@ -37,6 +38,8 @@ RULES: dict[str, proof.Rule] = {
         sums.separate,
         sums.write_out,
         sums.classical,
+        series.to_limit,
+        series.convergent,
         algebra.algebra,
         constant.constant,
         derivative.rises,

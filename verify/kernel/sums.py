@@ -33,6 +33,9 @@ CLASSICAL = {
     # and each term of its tail is at most x/(n + 2) times the one before.
     "tail of the exponential series": "exp(x) - sum(x^k/factorial(k), k, 0, n)"
     " <= x^(n + 1)/factorial(n + 1)/(1 - x/(n + 2)) for n in 0..oo, x in [0, n + 2)",
+    # A rational root of x^2 - d is an integer.
+    "irrationality of square roots": "p^2 != d*q^2 for d in 0..oo, p, q in Z"
+    " if q != 0 and sqrt(d) != floor(sqrt(d))",
 }
 
 

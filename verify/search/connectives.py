@@ -179,7 +179,9 @@ def _pinned(goal: Goal) -> tuple[Expr, Expr] | None:
 
 
 def _fits(value: Expr, x: Expr) -> bool:
-    return "ZRC".index(value.kind) <= "ZRC".index(x.kind)
+    """A variable is simpler than the value of an unknown function, and so is kept."""
+    unknown = any(e.op == "apply" for e in walk(value))
+    return "ZRC".index(value.kind) <= "ZRC".index(x.kind) and not unknown
 
 
 def _without_bystander(goal: Goal, prover: Prover) -> Script | None:

@@ -175,15 +175,20 @@ def eliminate(
     """Finish by what the hypotheses say of the opaque terms, or else by those that are given."""
     if unknowns := generalise(script, spared):
         given = [h for h in reversed(particular(script.goal)) if not h.free.isdisjoint(unknowns)]
-    return script.finish(partial(_finish, given=given, unknowns=unknowns, start=start))
+    return script.finish(partial(finish, given=given, unknowns=unknowns, start=start))
 
 
-def _finish(
-    goal: Goal, prover: Prover, given: Sequence[Expr], unknowns: Sequence[Expr], start: Expr | None
+def finish(
+    goal: Goal,
+    prover: Prover,
+    given: Sequence[Expr],
+    unknowns: Sequence[Expr],
+    start: Expr | None = None,
 ) -> Proof | None:
+    """Cancel the unknowns against the given hypotheses, or else try the whole strategy."""
     if goal.claim.op == "and":
         done = step(goal, logic.both)
-        rest = under(goal.hypotheses, partial(_finish, given=given, unknowns=unknowns, start=start))
+        rest = under(goal.hypotheses, partial(finish, given=given, unknowns=unknowns, start=start))
         return done.close(*(prover.need(part, rest) for part in done.subgoals))
     if proof := by_evidence(goal, prover):
         return proof
@@ -191,7 +196,7 @@ def _finish(
         return _look_later(prover, [[goal]], start)
     doubtful = []
     for way in islice(cancellations(goal, prover, given, unknowns), MAX_WAYS):
-        prover.spend(1000)
+        prover.spend(600)
         if not all(map(plausible, way.goals)):
             doubtful.append(way.goals)
         elif proof := prover.attempt(partial(carry_out, plan=way), goal, 0.7):
@@ -210,7 +215,7 @@ def _look_later(prover: Prover, ways: Sequence[Sequence[Goal]], start: Expr | No
     low, m = start.args
 
     def works(way: Sequence[Goal], delay: int) -> bool:
-        prover.spend(1000)
+        prover.spend(600)
         return all(plausible(goal.given(compare(low + delay, "<=", m))) for goal in way)
 
     ways = [way for way in ways if works(way, DELAYS[-1])]
@@ -237,7 +242,7 @@ def up_to(
         opened = Script(inner, prover).do(logic.intro, [m])
         return opened.finish(partial(induct, plan=Plan(m, low, aid=aid)))
 
-    lemma(script, general, under(kept, prove), (words, tidy(goal, result)))
+    lemma(script, general, under(kept, prove), (words, tidy(goal, result)) if words else ())
     script.do(logic.use, general, [high], by=under(goal.hypotheses))
     keep(script, [h for h in script.goal.hypotheses if h is not general])
     return result

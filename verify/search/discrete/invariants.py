@@ -159,7 +159,7 @@ def _inductive(
         return False
     within = compare(subject.low, "<=", m), compare(m + 1, "<=", subject.high)
     base, onward = Goal(tuple(bare), first), Goal(tuple(bare), later).given(*within, kept, guess)
-    prover.spend(3000)
+    prover.spend(500)
     return all(seems(instantiated(g, prover)) for g in (base, onward))
 
 

@@ -128,7 +128,13 @@ def abstraction(goal: Goal, spared: Container[Expr] = ()) -> Goal:
 
 def seems(goal: Goal, spared: Container[Expr] = ()) -> bool:
     """Whether the claim seems to follow from the particular hypotheses, for any opaque terms."""
-    return plausible(abstraction(goal, spared))
+    plain = abstraction(goal, spared)
+    if plain.claim.op != "!=" or plain.claim is goal.claim or plain.claim.args[0].kind == "C":
+        return plausible(plain)
+    # Samples seldom hit an equation, so the sides must be seen to stay in one order.
+    return any(
+        plausible(plain.show(compare(plain.claim.args[0], r, plain.claim.args[1]))) for r in "<>"
+    )
 
 
 def generalise(script: Script, spared: Collection[Expr] = ()) -> list[Expr]:

@@ -92,7 +92,8 @@ def _of_pole(facts: Context, term: Expr, k: Expr, root: Expr, order: int) -> Exp
         return None
     x = k - root if side == POSITIVE else root - k + 1
     psi = node("digamma", x) if order == 1 else node("polygamma", num(order - 1), x)
-    return residue * psi * ((-1) ** (order - 1) if side == POSITIVE else 1) / factorial(order - 1)
+    part = residue * psi / factorial(order - 1)
+    return -part if side == POSITIVE and order % 2 == 0 else part
 
 
 def antidifference(facts: Context, term: Expr, k: Expr) -> Expr | None:

@@ -23,12 +23,21 @@ from verify.language.expr import (
 from verify.language.logic import compare, conjunction, forall
 from verify.search.connectives import by_introduction
 from verify.search.discrete.gaps import tighten
-from verify.search.discrete.opaque import OPAQUE, has_integers, apart_from, involves, lemma, particular, rewrite
+from verify.search.discrete.opaque import (
+    OPAQUE,
+    apart_from,
+    has_integers,
+    involves,
+    lemma,
+    particular,
+    rewrite,
+)
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import bounds, by_evidence, keep, known, under
 
 DELAYS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 200, 500, 1000)  # Cases to set apart.
+_RATIONAL = ("+", "-", "*", "/", "neg", "abs", "min", "max")
 _AT_ONCE = 200_000  # The work of one use of `exhaust`.
 
 
@@ -179,7 +188,20 @@ def _choices(goal: Goal) -> Iterator[list[Expr]]:
 def restated(goal: Goal, prover: Prover) -> list[Goal]:
     """The goals under way that this one only restates or is a factor of."""
     earlier = [g for g in prover.path[:-1] if g.hypotheses == goal.hypotheses]
-    return [g for g in earlier if has_integers(g) and not involves(g.claim, *OPAQUE, "floor", "ceil")]
+    return [
+        g for g in earlier if has_integers(g) and not involves(g.claim, *OPAQUE, "floor", "ceil")
+    ]
+
+
+def is_analytic(goal: Goal) -> bool:
+    """Whether an integer stands in an exponent, a root or a function, where calculus is needed."""
+    inner = (e for e in walk(goal.claim) if e.kind != "B" and e.op not in _RATIONAL and e.args)
+    calls = [e for e in inner if e.op != "^" or e.args[1].exact is None or e.args[1].kind != "Z"]
+    return has_integers(goal) and bool(integer_variables(*calls))
+
+
+def is_rational(goal: Goal) -> bool:
+    return has_integers(goal) and not is_analytic(goal)
 
 
 def by_relaxing(goal: Goal, prover: Prover) -> Proof | None:
@@ -189,7 +211,7 @@ def by_relaxing(goal: Goal, prover: Prover) -> Proof | None:
         return None
     for xs in _choices(goal):
         prover.spend(1500)
-        if any(_survives(earlier, xs) for earlier in restated(goal, prover)[:1]):
+        if any(is_analytic(g) and _survives(g, xs) for g in restated(goal, prover)[:1]):
             return None
         if _survives(goal, xs):
             if proof := prover.attempt(partial(_relax, xs=xs), goal, 0.7):

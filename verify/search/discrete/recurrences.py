@@ -6,19 +6,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
+from verify.calculus.sign import NEGATIVE
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import Expr, is_infinite, walk
+from verify.language.expr import Expr, is_infinite, substitute, walk
 from verify.search.discrete.induction import Guide, Plan, conclude, induct
 from verify.search.discrete.invariants import recurrences, strengthen
-from verify.search.discrete.opaque import OPAQUE, involves, opaque_terms
+from verify.search.discrete.opaque import OPAQUE, involves, opaque_terms, subterms
 from verify.search.discrete.ranges import ends, integer_variables, restated, span
-from verify.search.discrete.unfolding import aggregates
+from verify.search.discrete.summation import rescale, rescales
+from verify.search.discrete.unfolding import offset
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
-from verify.search.steps import keep
+from verify.search.steps import keep, known
 
-_COUNTERS = ("factorial", "binomial", "gamma", "lgamma", "digamma", "sin", "cos", "sinh", "cosh")
+_DISCRETE = (*OPAQUE, "factorial", "binomial")
+_COUNTERS = (*_DISCRETE, "gamma", "lgamma", "digamma", "sin", "cos", "sinh", "cosh")
 
 
 def by_suppositions(goal: Goal, prover: Prover) -> Proof | None:
@@ -47,31 +50,38 @@ def by_invariants(goal: Goal, prover: Prover) -> Proof | None:
 
 
 def _counts(goal: Goal, n: Expr) -> bool:
-    """Whether the claim has a term that unfolds as n falls."""
-    for e in walk(goal.claim):
-        if e.op in ("sum", "prod"):
-            inner, limits = e.args[0].free - {e.args[1]}, e.args[2:]
-            if n in e.free and not any(map(is_infinite, limits)) and n not in inner:
-                return True
-        elif (e.op == "^" and n in e.args[1].free) or (
-            e.op in ("apply", *_COUNTERS) and n in e.free
+    """Whether the claim has terms that unfold as n falls, and no sum that does not."""
+    wholes = [s for s in subterms(("sum", "prod"), goal.claim) if n in s.free]
+    for s in wholes:
+        limits = s.args[2:]
+        if any(
+            is_infinite(e) or offset(goal, e, substitute(e, {n: n + 1})) is None for e in limits
         ):
-            if not any(n in s.args[0].free for s in aggregates(goal.claim)):
-                return True
-    return False
+            return False
+        if n in s.args[0].free - {s.args[1]} and not rescales(goal, s, substitute(s, {n: n + 1})):
+            return False
+    exponents = [e.args[1] for e in subterms(["^"], goal.claim)]
+    return any(n in e.free for e in (*wholes, *exponents, *subterms(_COUNTERS, goal.claim)))
+
+
+def _prepare(script: Script, _: Expr) -> None:
+    rescale(script)
+    strengthen(script)
 
 
 def plans(goal: Goal, n: Expr, effort: int) -> Iterator[Plan]:
-    names = {e.name for e in walk(goal.claim, closed=()) if e.op == "apply"}
+    parts = walk(goal.claim, closed=())
+    names = {e.name for e in parts if e.op == "apply"}
     orders = [r.order for r in recurrences(goal) if r.lowest.name in names]
+    bases = [e.args[0] for e in parts if e.op == "^" and e.args[1].free and e.kind != "C"]
+    alternates = any(known(goal).signs(base) & NEGATIVE for base in bases)
     for low in ends(goal, n, lower=True)[:1]:
-        plan = Plan(n, low, aid=lambda script, _: strengthen(script), patient=True)
-        for stride in dict.fromkeys([max(orders, default=1), *[1, 2][: 2 * (effort > 0)]]):
+        plan = Plan(n, low, aid=_prepare, patient=True)
+        for stride in dict.fromkeys([max(orders, default=1), 1, 1 + alternates]):
             yield replace(plan, stride=stride)
-        if effort > 0:
-            yield from (
-                replace(plan, partner=k) for k in integer_variables(goal.claim) if k is not n
-            )
+        for count in subterms(["binomial"], goal.claim):
+            if count.args[0] is n and count.args[1].op == "var" and count.args[1].kind == "Z":
+                yield replace(plan, partner=count.args[1])
 
 
 def induct_on(goal: Goal, prover: Prover, n: Expr, guide: Guide | None = None) -> Proof | None:
@@ -82,13 +92,15 @@ def induct_on(goal: Goal, prover: Prover, n: Expr, guide: Guide | None = None) -
 
 
 def by_unfolding(goal: Goal, prover: Prover) -> Proof | None:
-    """Induction for sums, products and sequences, where it is the first thing to try."""
-    return _by_any_induction(goal, prover) if involves(goal.claim, *OPAQUE) else None
+    """Induction for sums, products, sequences and factorials, where it is the first thing to try."""
+    if not involves(goal.claim, *_DISCRETE) or restated(goal, prover):
+        return None
+    return _by_any_induction(goal, prover)
 
 
 def by_induction(goal: Goal, prover: Prover) -> Proof | None:
-    """Induction for powers, factorials and the like."""
-    if involves(goal.claim, *OPAQUE) or restated(goal, prover):
+    """Induction for powers and the like."""
+    if involves(goal.claim, *_DISCRETE) or restated(goal, prover):
         return None
     return _by_any_induction(goal, prover)
 

@@ -9,25 +9,27 @@ from typing import NamedTuple
 from verify.calculus.domain import defined, whole
 from verify.calculus.ring import combination
 from verify.calculus.sign import POSITIVE
-from verify.kernel import logic, sums
+from verify.kernel import sums
 from verify.kernel.algebra import algebra
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import ONE, RELATIONS, ZERO, Expr, node, num, substitute, total, var, walk
+from verify.language.expr import ONE, RELATIONS, ZERO, Expr, node, substitute, total, var, walk
 from verify.language.logic import compare, conjuncts, margin
-from verify.search.discrete.induction import eliminate, up_to
+from verify.search.discrete.induction import up_to
 from verify.search.discrete.opaque import (
     apart_from,
     involves,
     particular,
     rewrite,
+    subterms,
     unused,
 )
-from verify.search.discrete.primitives import antidifference, ratio, shape
+from verify.search.discrete.primitives import antidifference
 from verify.search.discrete.unfolding import aggregates, align, offset, over, term_at
+from verify.search.instances import table_instances
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
-from verify.search.steps import establish, keep, known, linear_in, split, under
+from verify.search.steps import establish, keep, known, linear_in, split
 
 
 class Terms(NamedTuple):
@@ -46,7 +48,7 @@ def general_term(goal: Goal, s: Expr) -> Terms:
     )
 
 
-def _substitute(script: Script, s: Expr, value: Callable[[Expr], Expr], words: str) -> None:
+def put_value(script: Script, s: Expr, value: Callable[[Expr], Expr], words: str) -> None:
     """Replace s by its value at its upper limit, proving that for every upper limit."""
     m, (low, high) = unused(script.goal, "j", "Z"), s.args[2:]
     equation = compare(over(s, low, m), "==", value(m))
@@ -78,12 +80,18 @@ def closed_form(goal: Goal, s: Expr) -> Callable[[Expr], Expr] | None:
     return value
 
 
+def summed(goal: Goal, e: Expr) -> Expr:
+    """The term with the closed forms that are found for its sums and products."""
+    forms = {s: closed_form(goal, s) for s in aggregates(e)}
+    return substitute(e, {s: value(s.args[3]) for s, value in forms.items() if value})
+
+
 def by_closed_forms(goal: Goal, prover: Prover, special: bool = False) -> Proof | None:
     """Sum in elementary terms, or if `special` is set in those of the gamma family."""
     for s in aggregates(goal.claim, *particular(goal)):
         if any(limit.kind != "Z" for limit in s.args[2:]):
             return _with_integer_limits(goal, prover, s)
-        prover.spend(1500 + 100 * s.size)
+        prover.spend(500 + 50 * s.size)
         if (value := closed_form(goal, s)) is None:
             continue
         result = known(goal.given(_regular(s))).simplify(value(s.args[3]))
@@ -102,11 +110,21 @@ def _close(goal: Goal, prover: Prover, s: Expr, value: Callable[[Expr], Expr]) -
         if condition.op == "!=" and not plausible(Goal(plain, condition)):
             return split(goal, prover, condition)
     script = Script(goal, prover)
-    _substitute(script, s, value, "In closed form, {}")
+    put_value(script, s, value, "In closed form, {}")
     written = value(s.args[3])
-    if written in walk(script.goal.claim):
+    for e in subterms(["polygamma"], written):
+        if e.args[1].exact == 1 and e in walk(script.goal.claim):
+            _as_zeta(script, e)
+    if written in walk(script.goal.claim) and not involves(written, "polygamma", "digamma"):
         rewrite(script, written, known(script.goal).simplify(written))
     return script.finish()
+
+
+def _as_zeta(script: Script, call: Expr) -> None:
+    for instance in table_instances(script.goal, call):
+        if instance.formula.op == "==" and instance.formula.args[0] is call:
+            instance.add(script)
+            rewrite(script, *instance.formula.args)
 
 
 def _with_integer_limits(goal: Goal, prover: Prover, s: Expr) -> Proof | None:
@@ -118,6 +136,40 @@ def _with_integer_limits(goal: Goal, prover: Prover, s: Expr) -> Proof | None:
     script.do(sums.separate, s, last)
     script.do(sums.write_out, over(s, last + 1, high), ZERO, 0)
     return keep(script, [h for h in script.goal.hypotheses if h is not whole(high)]).finish()
+
+
+def rescales(goal: Goal, s: Expr, t: Expr) -> Expr | None:
+    """The factor by which each term of the sum t exceeds that of the sum s, if there is one."""
+    if s.op != "sum" or t.op != "sum" or offset(goal, s.args[2], t.args[2]) != 0:
+        return None
+    inner, k, term = general_term(goal.given(compare(t, "==", t)), s)
+    if known(inner).is_zero(term):
+        return None
+    factor = known(inner).simplify(term_at(t, k) / term)
+    return None if k in factor.free else factor
+
+
+def rescale(script: Script) -> None:
+    """Express the claim's sums in those of the hypotheses whose terms are proportional."""
+    goal = script.goal
+    for t in aggregates(goal.claim):
+        for s in aggregates(*particular(goal)):
+            extra = offset(goal, s.args[3], t.args[3])
+            if term_at(t, s.args[1]) is s.args[0] or extra is None or extra < 0:
+                continue
+            if (factor := rescales(goal, s, t)) is not None:
+                script.do(sums.separate, t, s.args[3])
+                put_value(
+                    script,
+                    over(t, t.args[2], s.args[3]),
+                    partial(_scaled, factor, s),
+                    "Termwise, {}",
+                )
+                break
+
+
+def _scaled(factor: Expr, s: Expr, high: Expr) -> Expr:
+    return factor * over(s, s.args[2], high)
 
 
 def by_merging(goal: Goal, prover: Prover) -> Proof | None:
@@ -163,90 +215,3 @@ def _merge(goal: Goal, prover: Prover, parts: list[Expr]) -> Proof | None:
     script.do(algebra, ONE, compare(-rest, goal.claim.op, left))
     rewrite(script, left, right)
     return script.finish()
-
-
-def _instance(script: Script, name: str, *terms: Expr) -> Expr:
-    """Add an instance of a classical theorem, and return it."""
-    formula, before = sums.theorem(name), script.goal.hypotheses
-    body = substitute(formula.args[1], dict(zip(formula.args[2:], terms, strict=True)))
-    script.do(sums.classical, name)
-    script.do(logic.use, formula, terms, by=under(before), note=(f"By the {name}, {{}}", body))
-    keep(script, [h for h in script.goal.hypotheses if h is not formula])
-    return body
-
-
-def _as_multiple(script: Script, s: Expr, scale: Expr, model: Expr) -> None:
-    """Express s in a sum from 0 whose terms are proportional to its own."""
-    skipped = ZERO if s.args[2] is ZERO else over(model, ZERO, s.args[2] - 1)
-    if over(model, *s.args[2:]) is not s or skipped is not ZERO:
-        _substitute(script, s, lambda m: scale * (over(model, ZERO, m) - skipped), "Termwise, {}")
-
-
-def _binomial(goal: Goal, prover: Prover, s: Expr) -> Proof | None:
-    inner, k, term = general_term(goal, s)
-    facts = known(inner)
-    count = next((e for e in walk(term) if e.op == "binomial" and e.args[1] is k), None)
-    if count is None or k in (n := count.args[0]).free or n.kind != "Z" or term.kind == "C":
-        return None
-    falling = [e for e in walk(term) if e.op == "^" and facts.is_zero(e.args[1] - (n - k))][:1]
-    y = falling[0].args[0] if falling else ONE
-    degree, poles, rest, weight = shape(
-        facts, substitute(term, dict.fromkeys([count, *falling], ONE)), k
-    )
-    if poles or degree > 2 or k in (x := ratio(facts, rest, k)).free or k in y.free:
-        return None
-    scale = facts.simplify(substitute(rest, {k: ZERO}))
-    a, b, c = (facts.simplify(substitute(weight, {k: num(j)})) for j in range(3))
-    arguments = [n, x, y, a, facts.simplify(b - a), facts.simplify((c - 2 * b + a) / 2)]
-
-    def prove(goal: Goal, prover: Prover) -> Proof:
-        script = Script(goal, prover)
-        name = "moments of the binomial theorem" if degree else "binomial theorem"
-        model, value = _instance(script, name, *arguments[: 6 if degree else 3]).args
-        _as_multiple(script, s, scale if degree else scale * a, model)
-        if offset(goal, s.args[3], n) is None:
-            return _with_tail(script, model, s.args[3])
-        align(script)
-        return eliminate(script, [e for e in aggregates(goal.claim) if e is not s])
-
-    return apart_from(goal, prover, compare(n, ">=", 2 if degree else 0), prove)
-
-
-def _with_tail(script: Script, model: Expr, cut: Expr) -> Proof:
-    script.do(sums.separate, model, cut)
-    return eliminate(script, [])
-
-
-def _exponential(goal: Goal, prover: Prover, s: Expr) -> Proof | None:
-    inner, k, term = general_term(goal, s)
-    facts = known(inner)
-    power = facts.simplify(term * node("factorial", k))
-    if term.kind == "C" or k in (x := ratio(facts, power, k)).free:
-        return None
-    scale, n = facts.simplify(substitute(power, {k: ZERO})), s.args[3]
-
-    def prove(goal: Goal, prover: Prover) -> Proof:
-        script = Script(goal, prover)
-        for name in sums.CLASSICAL:
-            formula = sums.theorem(name)
-            if "exponential" in name and len(formula.args) == 4:
-                guard = substitute(
-                    formula.args[0], dict(zip(formula.args[2:], (n, x), strict=True))
-                )
-                if plausible(goal.show(guard)):
-                    (model,) = aggregates(_instance(script, name, n, x))
-        _as_multiple(script, s, scale, model)
-        align(script)
-        return eliminate(script, [e for e in aggregates(goal.claim) if e is not s])
-
-    return apart_from(goal, prover, compare(n, ">=", s.args[2]), prove)
-
-
-def by_classical_sums(goal: Goal, prover: Prover) -> Proof | None:
-    """The binomial theorem, and Taylor's theorem for the exponential function."""
-    for s in aggregates(goal.claim):
-        if s.op == "sum" and involves(s, "binomial", "factorial") and not involves(s, "apply"):
-            prover.spend(1500)
-            if proof := (_binomial if involves(s, "binomial") else _exponential)(goal, prover, s):
-                return proof
-    return None

@@ -116,10 +116,10 @@ def instances(goal: Goal, prover: Prover, reach: int = 0) -> list[Instance]:
     while changed and len(found) < MAX_INSTANCES:
         changed = False
         for formula in universal:
-            prover.spend(60 * len(present))
+            prover.spend(30 * len(present))
             fresh = (i for i in _matches(goal, formula, list(present)) if i not in found)
             for instance in islice(dict.fromkeys(islice(fresh, 200)), MAX_MATCHES):
-                prover.spend(300)
+                prover.spend(150)
                 new = [call for call in calls(goal, instance.body) if call not in present]
                 own = {call.name for call in calls(goal, instance.body) if call in present}
                 repeated = [call for call in new if call.name in own]
@@ -142,7 +142,7 @@ def _admitted(goal: Goal, prover: Prover, instance: Instance) -> bool:
         return False
     for part in conjuncts(instance.guard):
         if not known(goal).holds(part):
-            prover.spend(2000)
+            prover.spend(800)
             needed = goal if subterms(["apply"], part) else _without_calls(goal)
             if not seems(needed.show(part)):
                 return False

@@ -1,0 +1,185 @@
+"""Passing to the limit: infinite sums and products, and induction downward from infinity."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from verify.calculus.expansion import limit
+from verify.calculus.sign import NON_NEGATIVE
+from verify.kernel import logic, series
+from verify.kernel.algebra import algebra
+from verify.kernel.goal import Goal
+from verify.kernel.proof import Note, Proof, Rule
+from verify.language.expr import ONE, OO, ZERO, Expr, is_infinite, node, substitute, total
+from verify.language.logic import compare, conjunction, forall, margin
+from verify.search.connectives import by_introduction
+from verify.search.discrete.classical import exponential_terms
+from verify.search.discrete.comparison import candidates, wanted_bounds
+from verify.search.discrete.estimates import Wanted
+from verify.search.discrete.induction import eliminate, up_to
+from verify.search.discrete.opaque import OPAQUE, involves, lemma, opaque_terms, subterms, unused
+from verify.search.discrete.ranges import integer_variables
+from verify.search.discrete.summation import closed_form, general_term, summed
+from verify.search.discrete.unfolding import over
+from verify.search.prover import Prover, Script
+from verify.search.sample import plausible
+from verify.search.steps import INEQUALITIES, by_evidence, establish, is_bound, known, split, under
+
+_SHIFTING = ("factorial", "binomial", "gamma", "lgamma", "digamma", "polygamma")
+MAX_TRIES = 3
+
+
+def _finite_limit(goal: Goal, prover: Prover, e: Expr, m: Expr) -> Expr | None:
+    prover.spend(1000 + 50 * e.size)
+    value = limit(e, m, OO, -1, known(goal)) if m in e.free else e
+    return None if value is None or is_infinite(value) else value
+
+
+def _partial_bounds(
+    goal: Goal, prover: Prover, wanted: Wanted, m: Expr
+) -> Iterator[tuple[Expr, Expr, Expr]]:
+    """From which m on a partial sum or product seems to have which bound, and the bound's limit."""
+    s, low = wanted.s, wanted.s.args[2]
+    goal = goal.given(compare(low, "<=", m))
+
+    def guesses() -> Iterator[tuple[int, Expr]]:
+        if not wanted.modulus and (value := closed_form(goal, s)):
+            yield 0, value(m)
+        if wanted.relation != "==":
+            yield from ((c.head, c.bound(m)) for c in candidates(goal, prover, wanted))
+        if s.op == "sum" and wanted.relation != "==" and (found := exponential_terms(goal, s)):
+            (scale, x), k = found, s.args[1]
+            skipped = node("sum", x**k / node("factorial", k), k, ZERO, low - 1)
+            rest = (
+                node("exp", x) * x ** (m + 1) / node("factorial", m + 1)
+                if wanted.relation == ">="
+                else ZERO
+            )
+            yield 0, scale * (node("exp", x) - (skipped if low.exact is not None else 0) - rest)
+
+    for head, bound in guesses():
+        bound = summed(goal, bound)
+        if (value := _finite_limit(goal, prover, bound, m)) is not None:
+            yield low + head, bound, value
+
+
+def _vanishing_base(goal: Goal, prover: Prover, s: Expr) -> Proof | None:
+    """A power r^k has a limit of its own kind at r = 0, so that case is set apart."""
+    for e in subterms(["^"], s.args[0]):
+        base, exponent = e.args
+        if s.args[1] in exponent.free - base.free and known(goal).signs(base) == NON_NEGATIVE:
+            return split(goal, prover, compare(base, ">", 0))
+    return None
+
+
+def is_convergence(goal: Goal) -> bool:
+    return goal.claim.op == "converges"
+
+
+def by_convergence(goal: Goal, prover: Prover) -> Proof | None:
+    (s,) = goal.claim.args
+    if s.op not in ("sum", "prod") or s.args[3] is not OO or s.args[2].kind != "Z":
+        return None
+    if proof := _vanishing_base(goal, prover, s):
+        return proof
+    m = unused(goal, "m", "Z", s)
+    sizes = series.sizes(s, m)
+    inner, k, term = general_term(goal, sizes)
+    simpler = node("sum", known(inner).simplify(term), k, *sizes.args[2:])
+    for start, bound, _ in islice(
+        _partial_bounds(goal, prover, Wanted(simpler, False, "<="), m), MAX_TRIES
+    ):
+        note = ("{} converges absolutely", s)
+        by = partial(_by, rule=series.convergent, arguments=(m, start, bound), note=note)
+        if proof := prover.attempt(by, goal, 0.7):
+            return proof
+    return None
+
+
+def _by(goal: Goal, prover: Prover, rule: Rule, arguments: tuple[Expr, ...], note: Note) -> Proof:
+    return prover.by(goal, rule, *arguments, note=note)
+
+
+def by_partial_sums(goal: Goal, prover: Prover) -> Proof | None:
+    """What holds of every partial sum or product holds, weakly, of their limit."""
+    for s in subterms(("sum", "prod"), goal.claim):
+        if s.args[3] is not OO or s.args[2].kind != "Z" or s.kind == "C":
+            continue
+        if proof := _vanishing_base(goal, prover, s):
+            return proof
+        m = unused(goal, "m", "Z")
+        sides = [w.relation for w in wanted_bounds(goal, s) if not w.modulus]
+        tries = MAX_TRIES
+        for relation in ("==", *sides):
+            wanted = Wanted(over(s, s.args[2], m), False, relation)
+            for start, bound, value in _partial_bounds(goal, prover, wanted, m):
+                if tries and plausible(goal.show(substitute(goal.claim, {s: value}))):
+                    by = partial(_pass, s=s, m=m, start=start, relation=relation, bound=bound)
+                    if proof := prover.attempt(by, goal, 0.7):
+                        return proof
+                    tries -= 1
+    return None
+
+
+def _pass(
+    goal: Goal, prover: Prover, s: Expr, m: Expr, start: Expr, relation: str, bound: Expr
+) -> Proof:
+    note = ("Let {} tend to infinity in {}", m, compare(over(s, s.args[2], m), relation, bound))
+    script = Script(goal, prover).do(series.to_limit, s, m, start, relation, bound, note=note)
+    return eliminate(script, [e for e in opaque_terms(script.goal) if e is not s])
+
+
+def by_descent(goal: Goal, prover: Prover) -> Proof | None:
+    """The margin falls as n grows, by an elementary step, toward a limit that is not negative."""
+    if goal.claim.op not in INEQUALITIES or involves(goal.claim, *OPAQUE):
+        return None
+    facts, excess = known(goal), margin(goal.claim)
+    for n in integer_variables(*subterms(_SHIFTING, goal.claim)):
+        prover.spend(200 * excess.size)
+        fall = facts.simplify(excess - substitute(excess, {n: n + 1}))
+        falls = compare(ZERO, goal.claim.op, fall)
+        if any(n in e.free for e in subterms(_SHIFTING, fall)) or not plausible(goal.show(falls)):
+            continue
+        m = unused(goal, "m", "Z")
+        later = substitute(excess, {n: m})
+        if (value := _finite_limit(goal, prover, later, m)) is None or not plausible(
+            goal.show(compare(value, ">=", 0))
+        ):
+            continue
+        return _descend(goal, prover, n, m, falls)
+    return None
+
+
+def _descend(goal: Goal, prover: Prover, n: Expr, m: Expr, falls: Expr) -> Proof:
+    script, excess = Script(goal, prover), margin(goal.claim)
+    kept = [h for h in goal.hypotheses if n not in h.free or (is_bound(h, n) and h.args[1] is n)]
+    domain = conjunction(h for h in kept if n in h.free)
+    always = forall([n], domain, falls)
+    others = [h for h in kept if n not in h.free]
+    lemma(
+        script,
+        always,
+        under(others, by_introduction),
+        ("The difference falls as {} grows: {}", n, falls),
+    )
+    later, following = substitute(excess, {n: m}), substitute(excess, {n: n + 1})
+
+    def aid(inner: Script, index: Expr) -> None:
+        inner.do(logic.use, always, [index - 1])
+
+    def below(tail: Goal, prover: Prover) -> Proof | None:
+        if tail.claim is not compare(later, "<=", following):
+            return None
+        j, inner = unused(tail, "j", "Z"), Script(tail, prover)
+        up_to(inner, j, n + 1, m, substitute(tail.claim, {m: j}), "", aid)
+        return inner.finish(by_evidence)
+
+    note = ("So it is at least its limit",)
+    script.do(series.to_limit, following, m, n + 1, ">=", later, by=below, note=note)
+    value = script.goal.hypotheses[-1].args[0]
+    script.do(logic.use, always, [n])
+    establish(script, [compare(value, ">=", 0)], "The limit has {}")
+    parts = total([margin(falls), following - value, value])
+    return script.do(algebra, ONE, compare(ZERO, goal.claim.op, parts)).finish(by_evidence)
