@@ -10,12 +10,12 @@ from functools import partial
 from typing import NamedTuple
 
 from verify.calculus.ring import combination
-from verify.calculus.sign import POSITIVE
+from verify.calculus.sign import NEGATIVE, POSITIVE
 from verify.calculus.signs import Context
 from verify.kernel.algebra import algebra
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import ONE, ZERO, Expr, node, walk
+from verify.language.expr import ONE, ZERO, Expr, node, num, product, walk
 from verify.language.logic import compare, margin
 from verify.search.discrete.opaque import lemma
 from verify.search.prover import Prover, Script
@@ -26,11 +26,12 @@ MAX_DEPTH = 5
 
 
 class Cancellation(NamedTuple):
-    """The margin of the claim is `multiple` times that of the hypothesis, plus that of `rest`."""
+    """The claim's margin is `multiple` times that of the hypothesis, plus `scale` times the rest's."""
 
     hypothesis: Expr
     multiple: Expr
     sign: list[Expr]  # What is needed of the multiple.
+    scale: Expr  # Evidently positive.
     rest: Goal
     then: Cancellation | None = None
 
@@ -40,74 +41,95 @@ class Cancellation(NamedTuple):
         return [*signs, *(self.then.goals if self.then else [self.rest])]
 
 
+def _growing(e: Expr) -> list[Expr]:
+    """The factorials and exponentials in a normal form."""
+    parts = (part for part in walk(e) if part.free)
+    return [p for p in parts if p.op in ("gamma", "exp") or (p.op == "^" and p.args[1].free)]
+
+
 def _part(facts: Context, e: Expr, atom: Expr) -> Expr:
     """The terms of e that have an atom in their numerator."""
     top, bottom = facts.quotient(e)
-    terms = {m: c for m, c in top.items() if atom in walk(m)}
-    return combination(terms) / combination(bottom)
+    return combination({m: c for m, c in top.items() if atom in walk(m)}) / combination(bottom)
 
 
 def _multiples(goal: Goal, h: Expr, unknowns: Sequence[Expr]) -> Iterator[Expr]:
     facts, new, old = known(goal), margin(goal.claim), margin(h)
-    if shared := [x for x in unknowns if x in new.free & old.free]:
+    if not new.free.isdisjoint(unknowns):
+        shared = [x for x in unknowns if x in new.free & old.free]
         quotients = [(_part(facts, new, x), _part(facts, old, x)) for x in shared]
     elif unknowns:
-        return
+        quotients = [(ONE, ONE)]
     else:
-        powers = [e for e in walk(facts.simplify(old)) if _grows(e)]
-        quotients = [(_part(facts, new, e), _part(facts, old, e)) for e in powers[:3]]
+        powers = _growing(facts.simplify(old))[:3]
+        quotients = [(_part(facts, new, e), _part(facts, old, e)) for e in powers]
         quotients += [*zip(goal.claim.args, h.args, strict=True), (ONE, ONE)]
     for a, b in quotients:
-        if not facts.is_zero(a) and not facts.is_zero(b) and a.kind != "C" != b.kind:
+        if not facts.is_zero(a) and not facts.is_zero(b):
             if (multiple := facts.simplify(a / b)).free.isdisjoint(unknowns):
                 yield multiple
-
-
-def _grows(e: Expr) -> bool:
-    return e.op in ("gamma", "exp") or (e.op == "^" and e.args[1].exact is None)
 
 
 def cancellations(
     goal: Goal, prover: Prover, given: Sequence[Expr], unknowns: Sequence[Expr], depth: int = 0
 ) -> Iterator[Cancellation]:
-    """Ways to use up some `given` hypotheses that leave none of the unknowns in the claim."""
+    """Ways to use up some `given` hypotheses that leave none of the unknowns in the claim.
+
+    Without unknowns, what is left must have fewer factorials and exponentials than the claim.
+    """
     if not is_real_atom(goal.claim) or goal.claim.op == "!=" or depth >= MAX_DEPTH:
         return
+    most = len(_growing(known(goal).simplify(margin(goal.claim))))
+    seen: set[Expr] = set()
     for h in given:
         if not is_real_atom(h) or h.op == "!=" or (goal.claim.op == "==" and h.op != "=="):
             continue
-        prover.spend(400)
+        prover.spend(200)
         for multiple in dict.fromkeys(_multiples(goal, h, unknowns)):
             prover.spend(600)
-            if (first := _cancellation(goal, h, multiple)) is None:
+            if (way := _cancellation(goal, h, multiple)) is None or way.rest.claim in seen:
                 continue
-            others = [other for other in given if other is not h]
-            if first.rest.claim.free.isdisjoint(unknowns):
-                bare = tuple(f for f in first.rest.hypotheses if f.free.isdisjoint(unknowns))
-                yield first._replace(rest=Goal(bare, first.rest.claim))
-            elif plausible(first.rest):
-                for then in cancellations(first.rest, prover, others, unknowns, depth + 1):
-                    yield first._replace(then=then)
+            seen.add(claim := way.rest.claim)
+            if not claim.free.isdisjoint(unknowns):
+                others = [other for other in given if other is not h]
+                if plausible(way.rest):
+                    onward = cancellations(way.rest, prover, others, unknowns, depth + 1)
+                    yield from (way._replace(then=then) for then in onward)
+            elif unknowns or len(_growing(claim)) < max(most, 1):
+                bare = (f for f in way.rest.hypotheses if f.free.isdisjoint(unknowns))
+                yield way._replace(rest=Goal(tuple(f for f in bare if f not in given), claim))
 
 
 def _cancellation(goal: Goal, h: Expr, multiple: Expr) -> Cancellation | None:
     facts, relation = known(goal), goal.claim.op
     sign = [] if h.op == "==" else [compare(multiple, ">=", 0)]
-    if relation == h.op == "<" and plausible(goal.show(compare(multiple, ">", 0))):
-        sign, relation = [compare(multiple, ">", 0)], "<="
     if multiple.kind == "C" or (sign and not facts.signs(multiple) & POSITIVE):
         return None
-    rest = compare(ZERO, relation, facts.simplify(margin(goal.claim) - multiple * margin(h)))
+    if relation == h.op == "<" and plausible(goal.show(compare(multiple, ">", 0))):
+        sign, relation = [compare(multiple, ">", 0)], "<="
+    scale, rest = essence(facts, margin(goal.claim) - multiple * margin(h))
     others = tuple(other for other in goal.hypotheses if other is not h)
-    return Cancellation(h, multiple, sign, Goal(others, rest))
+    return Cancellation(h, multiple, sign, scale, Goal(others, compare(ZERO, relation, rest)))
 
 
-def carry_out(goal: Goal, prover: Prover, plan: Cancellation) -> Proof:
-    script, rest = Script(goal, prover), plan.rest
-    for sign in plan.sign:
+def essence(facts: Context, e: Expr) -> tuple[Expr, Expr]:
+    """A term as its evidently positive factors, and what decides its sign."""
+    constant, powers = facts.factors(e)
+    signed = [(f, k) for f, k in powers if facts.holds_at_sight(compare(f, "!=", 0))]
+    signed = [(f, k) for f, k in signed if facts.signs(f) in (POSITIVE, NEGATIVE)]
+    scale = product((f if facts.signs(f) == POSITIVE else -f) ** k for f, k in signed)
+    scale = num(abs(constant)) * scale if constant else ONE
+    return scale, facts.simplify(e / scale)
+
+
+def carry_out(goal: Goal, prover: Prover, way: Cancellation) -> Proof:
+    script, rest = Script(goal, prover), way.rest
+    for sign in way.sign:
         lemma(script, sign, under(rest.hypotheses))
-    onward = partial(carry_out, plan=plan.then) if plan.then else None
-    note = () if plan.then else ("With that it is enough that {}", rest.claim)
+    onward = partial(carry_out, way=way.then) if way.then else None
+    note = () if way.then or not rest.claim.free else ("It is then enough that {}", rest.claim)
     lemma(script, rest.claim, under(rest.hypotheses, onward), note)
-    parts = node("+", node("*", plan.multiple, margin(plan.hypothesis)), margin(rest.claim))
-    return script.do(algebra, ONE, compare(ZERO, goal.claim.op, parts)).finish(by_evidence)
+    parts = [(way.multiple, way.hypothesis), (way.scale, rest.claim)]
+    both = node("+", *(node("*", factor, margin(formula)) for factor, formula in parts))
+    script.do(algebra, ONE, compare(ZERO, goal.claim.op, both), by=by_evidence)
+    return script.finish(by_evidence)

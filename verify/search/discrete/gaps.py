@@ -77,10 +77,14 @@ def by_gaps(goal: Goal, prover: Prover) -> Proof | None:
         if h.op == "!=" and is_whole(goal, margin(h)) and h.free & goal.claim.free:
             if known(goal).signs(margin(h)) == NON_ZERO:
                 return split(goal, prover, compare(h.args[0], "<", h.args[1]))
-    if goal.claim.op not in INEQUALITIES:
+    if goal.claim.op not in INEQUALITIES or len(goal.claim.free) < 2:
         return None
     top, bottom = known(goal).quotient(margin(goal.claim))
-    if bottom != {ONE: 1} or not (found := _rounded(goal, top, goal.claim.op == "<")):
+    if (
+        bottom != {ONE: 1}
+        or any(m.kind != "Z" for m in top)
+        or not (found := _rounded(goal, top, goal.claim.op == "<"))
+    ):
         return None
     u, least, _ = found
     weaker = compare(least - 1, "<", u)

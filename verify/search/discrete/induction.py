@@ -11,7 +11,7 @@ from verify.kernel import integer, logic
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, step
 from verify.language.expr import Expr, substitute
-from verify.language.logic import compare, conjunction, forall, negation
+from verify.language.logic import compare, conjunction, forall, margin, negation
 from verify.search.discrete import suppositions
 from verify.search.discrete.cancelling import cancellations, carry_out
 from verify.search.discrete.gaps import tighten
@@ -27,9 +27,10 @@ from verify.search.discrete.opaque import (
 )
 from verify.search.discrete.ranges import DELAYS, without_redundant
 from verify.search.discrete.unfolding import aggregates, align
+from verify.search.factoring import seen
 from verify.search.prover import Prover, Script, Stuck, Tactic
 from verify.search.sample import plausible
-from verify.search.steps import by_evidence, establish, keep, known, rename, under
+from verify.search.steps import INEQUALITIES, by_evidence, establish, keep, known, rename, under
 
 MAX_WAYS = 6  # Of cancelling, in one step.
 
@@ -192,35 +193,39 @@ def finish(
         return done.close(*(prover.need(part, rest) for part in done.subgoals))
     if proof := by_evidence(goal, prover):
         return proof
-    if unknowns and not plausible(goal):
-        return _look_later(prover, [[goal]], start)
-    doubtful = []
+    hopeful = plausible(goal)
+    if not hopeful and (start is None or not _works(prover, [goal], start, DELAYS[-1])):
+        return None
+    ways = []
     for way in islice(cancellations(goal, prover, given, unknowns), MAX_WAYS):
         prover.spend(600)
         if not all(map(plausible, way.goals)):
-            doubtful.append(way.goals)
-        elif proof := prover.attempt(partial(carry_out, plan=way), goal, 0.7):
+            ways.append(way.goals)
+        elif proof := prover.attempt(partial(carry_out, way=way), goal, 0.8):
             return proof
         elif unknowns:
             break
-    if not unknowns:
-        _look_later(prover, doubtful, start)
-    return prover.attempt(lambda g, p: p.prove(g), goal, 1.0 if unknowns else 0.4)
+    if start is not None and not (unknowns and hopeful):
+        _look_later(prover, ways or [[goal]] * (not hopeful), start)
+    if unknowns or len(given) > 1 or involves(goal.claim, "abs", "sin", "cos"):
+        return prover.within(goal, 1.0)
+    return None
 
 
-def _look_later(prover: Prover, ways: Sequence[Sequence[Goal]], start: Expr | None) -> None:
-    """Begin again if all the goals of some way seem true from a later start on."""
-    if start is None:
-        return
+def _works(prover: Prover, goals: Sequence[Goal], start: Expr, delay: int) -> bool:
+    """Whether the goals are clearly seen to hold from a later start on."""
     low, m = start.args
+    prover.spend(600)
+    later = [goal.given(compare(low + delay, "<=", m)) for goal in goals]
+    ordered = [g for g in later if g.claim.op in INEQUALITIES]
+    return all(map(plausible, later)) and all(seen(g, margin(g.claim)) for g in ordered)
 
-    def works(way: Sequence[Goal], delay: int) -> bool:
-        prover.spend(600)
-        return all(plausible(goal.given(compare(low + delay, "<=", m))) for goal in way)
 
-    ways = [way for way in ways if works(way, DELAYS[-1])]
+def _look_later(prover: Prover, ways: Sequence[Sequence[Goal]], start: Expr) -> None:
+    """Begin again if some way works from a later start on."""
+    ways = [way for way in ways if _works(prover, way, start, DELAYS[-1])]
     for delay in DELAYS if ways else ():
-        if any(works(way, delay) for way in ways):
+        if any(_works(prover, way, start, delay) for way in ways):
             raise _StartLater(delay)
 
 

@@ -12,7 +12,7 @@ from verify.kernel.proof import Proof
 from verify.language.expr import Expr, is_infinite, substitute, walk
 from verify.search.discrete.induction import Guide, Plan, conclude, induct
 from verify.search.discrete.invariants import recurrences, strengthen
-from verify.search.discrete.opaque import OPAQUE, involves, opaque_terms, subterms
+from verify.search.discrete.opaque import OPAQUE, involves, opaque_terms, particular, subterms
 from verify.search.discrete.ranges import ends, integer_variables, restated, span
 from verify.search.discrete.summation import rescale, rescales
 from verify.search.discrete.unfolding import offset
@@ -60,8 +60,13 @@ def _counts(goal: Goal, n: Expr) -> bool:
             return False
         if n in s.args[0].free - {s.args[1]} and not rescales(goal, s, substitute(s, {n: n + 1})):
             return False
-    exponents = [e.args[1] for e in subterms(["^"], goal.claim)]
-    return any(n in e.free for e in (*wholes, *exponents, *subterms(_COUNTERS, goal.claim)))
+    assumed = (h for h in particular(goal) if not involves(h, "apply"))
+    return _unfolds(goal.claim, n) and not any(_unfolds(h, n) for h in assumed)
+
+
+def _unfolds(formula: Expr, n: Expr) -> bool:
+    exponents = [e.args[1] for e in subterms(["^"], formula)]
+    return any(n in e.free for e in (*exponents, *subterms(_COUNTERS, formula)))
 
 
 def _prepare(script: Script, _: Expr) -> None:

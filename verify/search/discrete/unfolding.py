@@ -11,7 +11,7 @@ from verify.language.expr import ZERO, Expr, is_infinite, node, substitute
 from verify.language.logic import compare
 from verify.search.discrete.opaque import particular, subterms
 from verify.search.prover import Prover, Script
-from verify.search.steps import known
+from verify.search.steps import by_evidence, known
 
 FEW = 8  # Terms that are written out without hesitation.
 
@@ -52,7 +52,7 @@ def write_out(script: Script, most: int = FEW) -> None:
             count, first = _count(goal, s), known(goal).simplify(s.args[2])
             if count is not None and count <= most and (first.kind == "Z" or not count):
                 script.prover.spend(10 * count * s.args[0].size)
-                script.do(sums.write_out, s, first if count else ZERO, count)
+                script.do(sums.write_out, s, first if count else ZERO, count, by=by_evidence)
                 break
         else:
             return
@@ -89,4 +89,4 @@ def align(script: Script) -> None:
         cuts = ((s, cut) for s, t in pairs if (cut := _overhang(goal, s, t)) is not None)
         if (first := next(cuts, None)) is None:
             return
-        script.do(sums.separate, *first)
+        script.do(sums.separate, *first, by=by_evidence)
