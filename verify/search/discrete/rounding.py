@@ -108,8 +108,9 @@ def _period(goal: Goal, x: Expr) -> int | None:
 def by_residues(goal: Goal, prover: Prover) -> Proof | None:
     """Write a variable as a multiple of its period plus a remainder."""
     for x in variables(goal.claim):
-        bounded = known(goal).enclosure(x).width() <= MAX_MODULUS
-        if x.kind == "C" or bounded or (period := _period(goal, x)) is None:
+        if x.kind == "C" or known(goal).enclosure(x).width() <= MAX_MODULUS:
+            continue
+        if (period := _period(goal, x)) is None:
             continue
         script = Script(goal, prover)
         quotient, q = node("floor", x / period), unused(goal, "q", "Z")
