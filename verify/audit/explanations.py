@@ -8,8 +8,6 @@ from verify.audit.question import Answer
 from verify.audit.result import BestConstant, Sample, Survey
 from verify.audit.settler import Settler
 from verify.language.typeset import latex
-from verify.search.best import best_constant
-from verify.search.repair import repairs as nearby
 from verify.search.worst import survey as examine
 
 
@@ -32,6 +30,8 @@ def survey(settler: Settler, samples: int) -> Survey:
 
 
 def repairs(settler: Settler) -> list[Answer]:
+    from verify.search.repair import repairs as nearby
+
     counterexample = settler(settler.statement).counterexample
     answers = []
     for repair in nearby(counterexample, settler) if counterexample else ():
@@ -45,5 +45,7 @@ def repairs(settler: Settler) -> list[Answer]:
 
 
 def best(settler: Settler) -> BestConstant | None:
+    from verify.search.best import best_constant
+
     found = best_constant(settler.statement, settler.question.best, settler)
     return BestConstant(*found) if found else None
