@@ -98,7 +98,7 @@ def by_contraposition(goal: Goal, prover: Prover) -> Proof | None:
         return None
     knotty = [h for h in goal.hypotheses if h.op in ("<", "<=") and len(h.free) > 1]
     knotty = [h for h in knotty if not any(is_bound(h, x) for x in h.free)]
-    if not knotty or not any(is_bound(goal.claim, x) for x in knotty[-1].free):
+    if not knotty or not (goal.claim.size < knotty[-1].size or any(is_bound(goal.claim, x) for x in knotty[-1].free)):
         return None
     others = [h for h in goal.hypotheses if h is not knotty[-1]]
 
@@ -185,26 +185,24 @@ def _fits(value: Expr, x: Expr) -> bool:
 
 
 def _without_bystander(goal: Goal, prover: Prover) -> Script | None:
-    """Drop a variable that is not in the claim and is only bounded (Fourier and Motzkin)."""
+    """Drop a variable that is not in the claim, crossing its bounds (Fourier and Motzkin)."""
     if goal.claim is FALSE:
         return None
     for x in reversed(goal.variables):
         about = [h for h in goal.hypotheses if x in h.free]
         if x in goal.claim.free or any(h.op == "forall" for h in about):
             continue
-        if all(h.free == {x} for h in about):
-            crossed = []
-        elif all(is_bound(h, x) for h in about):
-            lows = [h for h in about if h.args[1] is x]
-            highs = [h for h in about if h.args[0] is x]
-            crossed = [
-                compare(a.args[0], "<" if "<" in (a.op, b.op) else "<=", b.args[1])
-                for a in lows
-                for b in highs
-            ]
-        else:
-            continue
         rest = [h for h in goal.hypotheses if x not in h.free]
+        limits = [h for h in about if is_bound(h, x)]
+        exact = all(h in limits or h.free == {x} for h in about)
+        crossed = [
+            compare(a.args[0], "<" if "<" in (a.op, b.op) else "<=", b.args[1])
+            for a in limits
+            for b in limits
+            if a.args[1] is x and b.args[0] is x and len(a.free | b.free) > 1
+        ]
+        if not exact and plausible(Goal((*rest, *crossed), FALSE)):
+            continue  # Without samples, nothing says that the other hypotheses are idle.
         crossed = [c for c in crossed if not known(Goal(tuple(rest), c)).holds(c)]
         if plausible(Goal((*rest, *crossed), goal.claim)):
             return keep(establish(Script(goal, prover), crossed), [*rest, *crossed])

@@ -66,6 +66,8 @@ def combination_of(goal: Goal, prover: Prover, extra: Sequence[Instance]) -> Pro
     if (fraction := atoms.fraction(margin(goal.claim))) is None:
         return None
     facts = [fact for source in sources if (fact := _fact(atoms, *source))]
+    if _out_of_reach(atoms, fraction[0], facts):
+        return None
     for k, g in enumerate(atoms.generators):
         if g.op != "var" or not any(
             fact.p.degrees() == atoms.ring.context.gen(k).degrees() for fact in facts
@@ -97,6 +99,17 @@ def _fact(atoms: Atoms, e: Expr, signs: int, source: Instance | None = None) -> 
         return None
     p = fraction[0]
     return Fact(-p, sign.opposite(signs), source) if signs & NEGATIVE else Fact(p, signs, source)
+
+
+def _out_of_reach(atoms: Atoms, target: fmpq_mpoly, facts: list[Fact]) -> bool:
+    """Whether an atom of which no fact speaks takes away from the target without a bound."""
+    spoken_of = {k for fact in facts for k in atoms.present(fact.p)}
+    for k in set(atoms.present(target)) - spoken_of:
+        g = atoms.generators[k]
+        if g.op != "var" and len(ranges(atoms.facts, g)) < 2:
+            if not atoms.termwise_positive(target - atoms.coefficients(target, k)[0]):
+                return True
+    return False
 
 
 def _relevant(atoms: Atoms, target: fmpq_mpoly, facts: list[Fact]) -> list[Fact]:

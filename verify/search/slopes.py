@@ -424,6 +424,7 @@ def _between(goal: Goal, prover: Prover, outer: Goal, x: Expr, t: Expr) -> Proof
     if t not in goal.claim.free:
         return script.finish()
     inherited = [b._replace(subject=t).formula for b in bounds(known(outer), x)]
+    inherited = [formula for formula in inherited if sample.plausible(goal.show(formula))]
     establish(script, inherited)
     keep(script, [*(h for h in outer.hypotheses if x not in h.free), *inherited])
     return (rename(script, t, x) if x.kind == "R" else script).finish()
