@@ -15,9 +15,10 @@ from verify.calculus.signs import Context
 from verify.kernel.algebra import algebra
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import ONE, ZERO, Expr, node, num, product, walk
+from verify.language.expr import ONE, ZERO, Expr, node, num, product, substitute, walk
 from verify.language.logic import compare, margin
 from verify.search.discrete.opaque import lemma
+from verify.search.isolate import roots
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import by_evidence, is_real_atom, known, under
@@ -87,7 +88,9 @@ def cancellations(
         prover.spend(200)
         for multiple in dict.fromkeys(_multiples(goal, h, unknowns)):
             prover.spend(600)
-            if (way := _cancellation(goal, h, multiple)) is None or way.rest.claim in seen:
+            if (
+                way := _cancellation(goal, h, multiple, unknowns)
+            ) is None or way.rest.claim in seen:
                 continue
             seen.add(claim := way.rest.claim)
             if not claim.free.isdisjoint(unknowns):
@@ -100,19 +103,27 @@ def cancellations(
                 yield way._replace(rest=Goal(tuple(f for f in bare if f not in given), claim))
 
 
-def _cancellation(goal: Goal, h: Expr, multiple: Expr) -> Cancellation | None:
+def _cancellation(
+    goal: Goal, h: Expr, multiple: Expr, unknowns: Sequence[Expr]
+) -> Cancellation | None:
     facts, relation = known(goal), goal.claim.op
     sign = [] if h.op == "==" else [compare(multiple, ">=", 0)]
     if multiple.kind == "C" or (sign and not facts.signs(multiple) & POSITIVE):
         return None
     if relation == h.op == "<" and plausible(goal.show(compare(multiple, ">", 0))):
         sign, relation = [compare(multiple, ">", 0)], "<="
-    scale, rest = essence(facts, margin(goal.claim) - multiple * margin(h))
     others = tuple(other for other in goal.hypotheses if other is not h)
+    remainder = margin(goal.claim) - multiple * margin(h)
+    for x in (x for x in unknowns if x in goal.claim.free):  # Keep the claim as it was written.
+        for root in roots(x, *h.args) if x.kind == "R" else ():
+            written = node(relation, *substitute(goal.claim, {x: root.at}).args)
+            if facts.is_zero(margin(written) - remainder):
+                return Cancellation(h, multiple, sign, ONE, Goal(others, written))
+    scale, rest = _essence(facts, remainder)
     return Cancellation(h, multiple, sign, scale, Goal(others, compare(ZERO, relation, rest)))
 
 
-def essence(facts: Context, e: Expr) -> tuple[Expr, Expr]:
+def _essence(facts: Context, e: Expr) -> tuple[Expr, Expr]:
     """A term as its evidently positive factors, and what decides its sign."""
     constant, powers = facts.factors(e)
     signed = [(f, k) for f, k in powers if facts.holds_at_sight(compare(f, "!=", 0))]

@@ -74,6 +74,8 @@ def _induct(goal: Goal, prover: Prover, plan: Plan) -> Proof:
     for h in particular(goal):
         before = substitute(h, back)
         if before is not h and not seems(goal.given(*conditions).show(before)):
+            if any(x.kind != "Z" for x in before.free):  # The base would be the whole claim.
+                raise Stuck
             conditions.append(before)
     return script.finish(partial(_by_cases, plan=plan, conditions=conditions, original=goal))
 

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import islice
 
 from verify.calculus.expansion import limit
+from verify.calculus.ring import combination
 from verify.calculus.sign import NON_NEGATIVE
 from verify.kernel import logic, series
 from verify.kernel.algebra import algebra
@@ -20,14 +21,14 @@ from verify.search.discrete.comparison import candidates, wanted_bounds
 from verify.search.discrete.estimates import Wanted
 from verify.search.discrete.induction import eliminate, up_to
 from verify.search.discrete.opaque import OPAQUE, involves, lemma, opaque_terms, subterms, unused
-from verify.search.discrete.ranges import integer_variables
+from verify.search.discrete.ranges import SHIFTING, integer_variables, restated
 from verify.search.discrete.summation import closed_form, general_term, summed
 from verify.search.discrete.unfolding import over
+from verify.search.peeling import by_logarithms
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, establish, is_bound, known, split, under
 
-_SHIFTING = ("factorial", "binomial", "gamma", "lgamma", "digamma", "polygamma")
 MAX_TRIES = 3
 
 
@@ -136,11 +137,11 @@ def by_descent(goal: Goal, prover: Prover) -> Proof | None:
     if goal.claim.op not in INEQUALITIES or involves(goal.claim, *OPAQUE):
         return None
     facts, excess = known(goal), margin(goal.claim)
-    for n in integer_variables(*subterms(_SHIFTING, goal.claim)):
+    for n in integer_variables(*subterms(SHIFTING, goal.claim)):
         prover.spend(200 * excess.size)
-        fall = facts.simplify(excess - substitute(excess, {n: n + 1}))
+        fall = combination(facts.summands(excess - substitute(excess, {n: n + 1})))
         falls = compare(ZERO, goal.claim.op, fall)
-        if any(n in e.free for e in subterms(_SHIFTING, fall)) or not plausible(goal.show(falls)):
+        if any(n in e.free for e in subterms(SHIFTING, fall)) or not plausible(goal.show(falls)):
             continue
         m = unused(goal, "m", "Z")
         later = substitute(excess, {n: m})
@@ -149,6 +150,9 @@ def by_descent(goal: Goal, prover: Prover) -> Proof | None:
         ):
             continue
         return _descend(goal, prover, n, m, falls)
+    factorials = subterms(("factorial", "binomial", "gamma"), goal.claim)
+    if integer_variables(*factorials) and not restated(goal, prover):
+        return by_logarithms(goal, prover)  # A ratio of terms becomes a difference.
     return None
 
 

@@ -37,6 +37,7 @@ from verify.search.sample import plausible
 from verify.search.steps import bounds, by_evidence, keep, known, under
 
 DELAYS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 200, 500, 1000)  # Cases to set apart.
+SHIFTING = ("factorial", "binomial", "gamma", "lgamma", "digamma", "polygamma")
 _RATIONAL = ("+", "-", "*", "/", "neg", "abs", "min", "max")
 _AT_ONCE = 200_000  # The work of one use of `exhaust`.
 
@@ -193,11 +194,16 @@ def restated(goal: Goal, prover: Prover) -> list[Goal]:
     ]
 
 
+def is_transcendental(e: Expr, x: Expr) -> bool:
+    """Whether a variable stands in an exponent, a root or a function, where calculus is needed."""
+    parts = (p for p in walk(e) if x in p.free and p.args and p.kind != "B")
+    powers = (p for p in parts if p.op not in _RATIONAL)
+    return any(p.op != "^" or p.args[1].exact is None or p.args[1].kind != "Z" for p in powers)
+
+
 def is_analytic(goal: Goal) -> bool:
-    """Whether an integer stands in an exponent, a root or a function, where calculus is needed."""
-    inner = (e for e in walk(goal.claim) if e.kind != "B" and e.op not in _RATIONAL and e.args)
-    calls = [e for e in inner if e.op != "^" or e.args[1].exact is None or e.args[1].kind != "Z"]
-    return has_integers(goal) and bool(integer_variables(*calls))
+    xs = integer_variables(goal.claim)
+    return has_integers(goal) and any(is_transcendental(goal.claim, x) for x in xs)
 
 
 def is_rational(goal: Goal) -> bool:
@@ -211,7 +217,8 @@ def by_relaxing(goal: Goal, prover: Prover) -> Proof | None:
         return None
     for xs in _choices(goal):
         prover.spend(1500)
-        if any(is_analytic(g) and _survives(g, xs) for g in restated(goal, prover)[:1]):
+        earlier = [g for g in restated(goal, prover) if not involves(g.claim, *SHIFTING)]
+        if any(is_analytic(g) and _survives(g, xs) for g in earlier[:1]):
             return None
         if _survives(goal, xs):
             if proof := prover.attempt(partial(_relax, xs=xs), goal, 0.7):

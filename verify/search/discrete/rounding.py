@@ -6,18 +6,29 @@ from functools import partial
 from math import lcm
 
 from verify.arithmetic.table import FUNCTIONS
-from verify.calculus.domain import whole
+from verify.calculus.derivative import derivative
+from verify.calculus.domain import defined, whole
 from verify.kernel import logic
-from verify.kernel.derivative import table
+from verify.kernel.algebra import algebra
+from verify.kernel.derivative import rises, table
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import Expr, node, num, variables
-from verify.language.logic import compare, margin, negation
+from verify.language.expr import ONE, ZERO, Expr, node, num, substitute, variables
+from verify.language.logic import compare, conjunction, margin, negation
 from verify.search.discrete.gaps import is_whole, tighten
-from verify.search.discrete.opaque import abbreviate, particular, rewrite, subterms, unused
-from verify.search.discrete.ranges import each_value, without_redundant
+from verify.search.discrete.opaque import (
+    OPAQUE,
+    abbreviate,
+    lemma,
+    particular,
+    rewrite,
+    subterms,
+    unused,
+)
+from verify.search.discrete.ranges import each_value, is_transcendental, without_redundant
 from verify.search.prover import Prover, Script
-from verify.search.steps import establish, keep, known, split
+from verify.search.sample import plausible
+from verify.search.steps import INEQUALITIES, by_evidence, establish, keep, known, split, under
 
 ROUNDINGS = ("floor", "ceil")
 MAX_MODULUS = 12
@@ -63,8 +74,46 @@ def by_rounding(goal: Goal, prover: Prover) -> Proof | None:
     _evaluate(script)
     if script.goal != goal:
         return script.finish()
-    tactics = (_by_bounds, partial(_by_jumps, most=4), by_residues, _by_jumps)
+    tactics = (_by_monotonicity, _by_bounds, partial(_by_jumps, most=4), by_residues, _by_jumps)
     return next(filter(None, (prover.attempt(tactic, goal, 0.6) for tactic in tactics)), None)
+
+
+def _by_monotonicity(goal: Goal, prover: Prover) -> Proof | None:
+    """Where the claim is monotone in a floor or ceiling, put in the worse end of its range."""
+    if goal.claim.op not in INEQUALITIES:
+        return None
+    for e in reversed(subterms(ROUNDINGS, goal.claim)):
+        (u,), t = e.args, unused(goal, "t", "R")
+        excess = substitute(margin(goal.claim), {e: t})
+        if (
+            not u.free
+            or not is_transcendental(excess, t)
+            or any(t in f.free for f in subterms((*ROUNDINGS, *OPAQUE), excess))
+        ):
+            continue
+        for end in (u, u + 1 if e.op == "ceil" else u - 1):
+            low, high = (end, e) if (end is u) == (e.op == "ceil") else (e, end)
+            rising = excess if low is end else -excess
+            weak = "<=" if goal.claim.op == "<" and end is not u else goal.claim.op
+            worst = node(weak, *substitute(goal.claim, {e: end}).args)
+            between = goal.given(compare(low, "<", t), compare(t, "<", high))
+            prover.spend(1500)
+            slope = compare(derivative(rising, t), ">=", 0)
+            if plausible(goal.show(conjunction([defined(worst), worst]))) and plausible(
+                between.show(slope)
+            ):
+                return _to_end(goal, prover, e, worst, (t, rising, low, high))
+    return None
+
+
+def _to_end(goal: Goal, prover: Prover, e: Expr, worst: Expr, path: tuple[Expr, ...]) -> Proof:
+    script = Script(goal, prover)
+    _enclose(script, e)
+    script.do(rises, *path, "<=" if worst.op == goal.claim.op else "<")
+    gain = script.goal.hypotheses[-1]
+    lemma(script, worst, under(goal.hypotheses), ("By monotonicity it is enough that {}", worst))
+    parts = node("+", margin(gain), margin(worst))
+    return script.do(algebra, ONE, compare(ZERO, goal.claim.op, parts)).finish(by_evidence)
 
 
 def _by_bounds(goal: Goal, prover: Prover) -> Proof:
