@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import lru_cache
 from math import comb, factorial, perm
 
 from flint import acb, arb, arb_series, ctx
@@ -140,17 +141,31 @@ def zeta(s: Interval) -> Interval:
     return zeta_derivative(NULL, s)
 
 
+@lru_cache(maxsize=32)
+def _stieltjes(terms: int, bits: int) -> list[arb]:
+    with length(terms), ctx.workprec(bits):
+        return arb_series([1, 1]).zeta(deflate=True).coeffs()
+
+
 def zeta_regular(order: Interval, s: Interval) -> Interval:
     k = order.integer()
     if k is None or not 0 <= k <= MAX_DERIVATIVE or s.magnitude() > 10_000:
         return WHOLE
+    m, result = s.middle(), NULL
+    if s.lo < s.hi and (s - 1).magnitude() <= 1:
+        # The series at 1. Its nth coefficient is below 4/pi^n (Berndt, "On the Hurwitz
+        # zeta-function", 1972), and from n = 2k on the ratios of the tail are below 2/3.
+        terms = 16 * (k // 8) + 48
+        result = SIGNED_UNIT * (12 * perm(terms, k)) / elementary.pi() ** terms
+        for n, c in reversed(list(enumerate(_stieltjes(terms, ctx.prec)))[k:]):
+            result = result * (s - 1) + c * perm(n, k)
+        return result
     # Taylor's theorem at the middle, as Arb is far from tight on a wide ball.
-    m, terms = s.middle(), 1 if s.lo == s.hi else 6
+    terms = 1 if s.lo == s.hi else 6
     with length(k + terms + 1):
         exact, rough = (arb_series([t, 1]).zeta(deflate=True) for t in (m, s.ball()))
-        result = NULL
-        for j in reversed(range(terms + 1)):
-            result = result * (s - m) + (rough if j == terms else exact)[k + j] * perm(k + j, k)
+    for j in reversed(range(terms + 1)):
+        result = result * (s - m) + (rough if j == terms else exact)[k + j] * perm(k + j, k)
     return result
 
 
@@ -202,9 +217,14 @@ def _power_series(sign: int, nu: Interval, x: Interval) -> Interval:
 
 
 def _accurate(f: Callable[[arb, arb], arb], nu: arb, x: arb) -> arb:
-    """Arb's power series cancels for x up to half the precision: this leaves room for that."""
-    with ctx.workprec(4 * ctx.prec + 64):
-        return f(x, nu)
+    """Arb's power series can cancel: try again with more bits while that may help."""
+    bits = ctx.prec
+    for extra in (20, bits + 64, 3 * bits + 128):
+        with ctx.workprec(bits + extra):
+            value = f(x, nu)
+        if value.rel_accuracy_bits() >= min(bits, nu.rel_accuracy_bits() - 20):
+            break
+    return value
 
 
 def _besselj(nu: Interval, x: Interval) -> Interval:

@@ -17,11 +17,12 @@ from verify.arithmetic.interval import NONNEGATIVE, NULL, Interval
 from verify.calculus import constants, sign
 from verify.calculus.scale import CONSTANT, Coefficient, Monomial, NoExpansion, Scale, monomial
 from verify.calculus.sign import NEGATIVE, POSITIVE
-from verify.language.expr import Expr, node, num, term
+from verify.language.expr import Expr, node, num, term, variables
 
 Series: TypeAlias = list[tuple[Monomial, Coefficient]]  # The largest first; empty for zero.
 Exact: TypeAlias = fmpq | Expr
 
+_HALVINGS = 6  # Of the range of a parameter, in reading off a sign.
 _ZERO, _ONE = fmpq(0), fmpq(1)
 
 
@@ -84,6 +85,20 @@ class Asymptotics:
                 signs = sign.plus(own, signs) & scale.signs(tail)
         return signs
 
+    def has_signs(self, u: Series, allowed: int, depth: int = 0) -> bool:
+        """Whether the function has only these signs, if need be on parts of the box in turn."""
+        if sign.within(self.signs(u), allowed):
+            return True
+        scale, exact = self.scale, [c for _, c in u if isinstance(c, Expr)]
+        bounded = [p for p in variables(*exact) if scale.size(p).is_finite()]
+        if not bounded or depth == _HALVINGS * len(bounded[:2]):
+            return False
+        p = bounded[depth % len(bounded)]
+        size = scale.size(p)
+        halves = Interval(size.lo, size.middle()), Interval(size.middle(), size.hi)
+        parts = (Asymptotics(scale.within(p, half), self.terms) for half in halves)
+        return all(part.has_signs(u, allowed, depth + 1) for part in parts)
+
     def _collect(self, terms: dict[Monomial, Coefficient]) -> Series:
         kept = (m for m, c in terms.items() if not (isinstance(c, fmpq) and c == 0))
         u = [(m, terms[m]) for m in sorted(kept, key=self.scale.descending)]
@@ -130,6 +145,13 @@ class Asymptotics:
         small = [(m, c) for m, c in u if self.scale.compare(m, CONSTANT) < 0]
         return large, dict(u).get(CONSTANT, _ZERO), small
 
+    def exactly(self, u: Series) -> dict[Monomial, Expr]:
+        """The coefficients in normal form."""
+        exact = {m: term(self.exact(term(c))) for m, c in u if not isinstance(c, Interval)}
+        if len(exact) < len(u):
+            raise NoExpansion("the growing part of an argument is not known exactly")
+        return exact
+
     def taylor(
         self, r: Series, coefficients: Sequence[Exact], last: Callable[[Interval], Interval]
     ) -> Series:
@@ -142,10 +164,7 @@ class Asymptotics:
 
     def exp(self, u: Series) -> Series:
         large, c, small = self.split(u)
-        exponents = {m: term(a) for m, a in large if not isinstance(a, Interval)}
-        if len(exponents) < len(large):
-            raise NoExpansion("the growing part of an exponent is not known exactly")
-        growth = monomial({m: self.scale.known.simplify(a) for m, a in exponents.items()})
+        growth = monomial(self.exactly(large))
         if isinstance(c, Interval):
             return [(growth, elementary.exp(c + self.values(small)))]
         n = self.terms

@@ -21,7 +21,7 @@ from verify.calculus.derivative import derivative
 from verify.calculus.domain import defined
 from verify.calculus.enclosure import Box, enclose
 from verify.calculus.facts import fact
-from verify.calculus.scale import CONSTANT, NoExpansion, Scale, T
+from verify.calculus.scale import CONSTANT, Monomial, NoExpansion, Scale, T
 from verify.calculus.sign import ALLOWED, NEGATIVE, POSITIVE, within
 from verify.calculus.signs import PRECISION, Context, context
 from verify.calculus.taylor import coefficients, unrolled
@@ -60,6 +60,7 @@ class Expander(Asymptotics):
             start: Series = [(CONSTANT / T, fmpq(-side))]
         else:
             start = self.add(constant(self.exact(point)), [(T, fmpq(side))])
+        self._phases: dict[tuple[tuple[Monomial, Expr], ...], Expr] = {}
         self._done: dict[Expr, Series | None] = {x: self.tidy(start)}
 
     def of(self, root: Expr) -> Series:
@@ -177,6 +178,8 @@ class Expander(Asymptotics):
             entry.series or entry.expansions
         ):
             large, c, small = self.split(self.of(e.args[-1]))
+            if large and e.op in ("sin", "cos"):
+                large, c = [], self._plus(self._phase(large), c)
             for expansion in entry.expansions:
                 if self._applies(expansion, e, large, c):
                     return self._tabled(expansion, e)
@@ -191,6 +194,15 @@ class Expander(Asymptotics):
         if entry.generic and self.holds(fact(e, entry.smooth)):
             return self.of(fact(e, entry.generic))
         raise NoExpansion(f"there is no expansion of {e.op} here")
+
+    def _phase(self, angle: Series) -> Expr:
+        """An exact growing angle, less a multiple of 2 pi. Its whole multiples share one wave."""
+        exact = self.exactly(angle)
+        multiple = self.scale.known.factors(exact[angle[0][0]]).constant.p or 1
+        unit = tuple((m, self.scale.known.simplify(c / multiple)) for m, c in exact.items())
+        if unit not in self._phases:
+            self._phases[unit] = self.scale.wave(Interval.between(0, fmpq(13, 2)))
+        return multiple * self._phases[unit]
 
     def _applies(self, expansion: Expansion, e: Expr, large: Series, c: Exact | Interval) -> bool:
         """The place only says which expansion is of use: each is right under its condition."""

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from flint import ctx
 
-from verify.arithmetic.interval import Interval
-from verify.calculus.asymptotic import Asymptotics, Series
 from verify.calculus.derivative import derivative
 from verify.calculus.domain import continuous, defined, smooth
 from verify.calculus.expansion import MAX_TERMS, Expander, limit, without
 from verify.calculus.scale import Scale
-from verify.calculus.sign import ALLOWED, within
+from verify.calculus.sign import ALLOWED
 from verify.calculus.signs import PRECISION, context
 from verify.kernel.goal import Goal
 from verify.kernel.logic import needs, require_fresh, require_kind
@@ -24,11 +22,8 @@ from verify.language.expr import (
     Expr,
     is_infinite,
     substitute,
-    variables,
 )
 from verify.language.logic import compare, conjunction, margin
-
-_HALVINGS = 6  # Of the box of parameters, in reading off a sign.
 
 
 def distance(x: Expr, point: Expr, side: int) -> Expr:
@@ -58,23 +53,10 @@ def expand(goal: Goal, x: Expr, point: Expr, side: int, terms: int) -> list[Goal
     require(reach.is_finite() and reach > 0, "the distance from the point has no bound")
     with ctx.workprec(PRECISION):
         scale = Scale(without(known, x), dict(known.hull.ranges), reach, goal.claim, point, x)
-        series = Expander(scale, terms, x, point, side).of(margin(goal.claim))
-        allowed = ALLOWED[goal.claim.op]
-        require(_has_signs(scale, series, allowed), "the expansion does not show the sign")
+        expander = Expander(scale, terms, x, point, side)
+        shown = expander.has_signs(expander.of(margin(goal.claim)), ALLOWED[goal.claim.op])
+    require(shown, "the expansion does not show the sign")
     return [goal.show(TRUE if is_infinite(point) else needs(goal, point))]
-
-
-def _has_signs(scale: Scale, series: Series, allowed: int, depth: int = 0) -> bool:
-    if within(Asymptotics(scale, len(series)).signs(series), allowed):
-        return True
-    exact = [c for _, c in series if isinstance(c, Expr)]
-    bounded = [p for p in variables(*exact) if scale.size(p).is_finite()]
-    if not bounded or depth == _HALVINGS * len(bounded[:2]):
-        return False
-    p = bounded[depth % len(bounded)]
-    values = scale.size(p)
-    halves = Interval(values.lo, values.middle()), Interval(values.middle(), values.hi)
-    return all(_has_signs(scale.within(p, half), series, allowed, depth + 1) for half in halves)
 
 
 def rises_from(

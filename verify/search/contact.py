@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import lru_cache
 from math import inf, isfinite
 
@@ -10,11 +11,13 @@ import numpy as np
 from flint import arb, ctx
 
 from verify.arithmetic.interval import WHOLE, Interval
+from verify.calculus.derivative import derivative
 from verify.calculus.domain import smooth
 from verify.calculus.enclosure import Box, enclose
-from verify.calculus.signs import Context
+from verify.calculus.signs import Context, context
 from verify.calculus.taylor import coefficients
-from verify.language.expr import PI, RELATIONS, Expr, node, substitute, walk
+from verify.errors import Rejected
+from verify.language.expr import PI, RELATIONS, ZERO, Expr, node, substitute, walk
 from verify.search.estimate import Array, quietly
 from verify.search.identify import identify
 from verify.search.isolate import roots
@@ -22,6 +25,7 @@ from verify.search.sample import values
 
 MAX_POINTS = 16
 _FIELD = ("+", "-", "*", "/", "neg")
+_MISSES = 3  # Dips without a closed form, after which the rest are left alone.
 _BITS = 256
 _NEAR = 2.0**-40
 _UNIFORM = np.linspace(0, 1, 193)
@@ -75,10 +79,13 @@ def critical_points(e: Expr, x: Expr, known: Context) -> list[Expr]:
     for point in landmarks(e, x, known):
         if not point.free:
             note(point)
-    for a, b in _dips(e, x, low, high):
-        if len(found) < MAX_POINTS and not any(a <= at <= b for at in found):
-            for point in _exact_zero(e, x, a, b):
+    misses = 0
+    for a, b in sorted(_dips(e, x, low, high), key=lambda dip: abs(dip[0])):
+        if misses < _MISSES and len(found) < MAX_POINTS and not any(a <= at <= b for at in found):
+            guesses = (point for point in _guesses(e, x, a, b) if a <= location(point) <= b)
+            if point := next((p for p in guesses if may_vanish(substitute(e, {x: p}))), None):
                 note(point)
+            misses += point is None
     for end in (low, high):  # One that the hypotheses do not state outright.
         if isfinite(end) and all(abs(end - at) > _NEAR * abs(end) for at in found):
             for point in identify(end, 1e-14 * abs(end))[:1]:
@@ -126,18 +133,16 @@ def _dips(e: Expr, x: Expr, low: float, high: float) -> list[tuple[float, float]
     return dips
 
 
-def _exact_zero(e: Expr, x: Expr, a: float, b: float) -> list[Expr]:
-    """The simplest closed form between a and b at which the term is zero or singular, if any."""
-    for point in _guesses(e, x, a, b):
-        if a <= location(point) <= b and may_vanish(substitute(e, {x: point})):
-            return [point]
-    return []
-
-
 def _guesses(e: Expr, x: Expr, a: float, b: float) -> Iterator[Expr]:
+    """Closed forms for a zero between a and b, the cheapest to find first."""
     yield from identify((a + b) / 2, (b - a) / 2)[:3]
-    with ctx.workprec(4 * _BITS):
-        at = _refined(e, x, arb((a + b) / 2))
+    yield from (u for u in walk(e) if not u.free and u.kind == "R" and u.args)
+    with suppress(Rejected):
+        factors = context(()).factors(derivative(e, x)).powers if e.size < 100 else ()
+        yield from (root.at for f, k in factors if k > 0 for root in roots(x, f, ZERO))
+    with ctx.workprec(2 * _BITS):
+        if (at := _refined(e, x, arb((a + b) / 2))) is None:
+            return
         inner = [u for u in walk(e) if x in u.free and u.kind == "R" and u.op not in _FIELD]
         sizes = [(part, enclose(part, {x: Interval.of(at)})) for part in inner[:8]]
     for part, size in sizes:  # The zero may be simple only through a subterm, such as exp(x).
@@ -146,17 +151,18 @@ def _guesses(e: Expr, x: Expr, a: float, b: float) -> Iterator[Expr]:
                 yield from _solutions(x, part, value, float(at))
 
 
-def _refined(e: Expr, x: Expr, at: arb) -> arb:
-    """Newton's method on f/f', which converges fast to a zero of any order."""
-    for _ in range(8):
-        if (found := coefficients(e, x, Interval.of(at), 2, {})) is None:
-            break
+def _refined(e: Expr, x: Expr, at: arb) -> arb | None:
+    """Newton's method on f/f', which converges fast to a zero of any order, if there is one."""
+    height = arb.pos_inf()
+    while (found := coefficients(e, x, Interval.of(at), 2, {})) is not None:
         f, slope, bend = (c.ball() for c in found)
         step = f * slope / (slope * slope - 2 * f * bend)
-        if not step.is_finite() or not abs(step) > abs(at) * 2.0**-120:
+        if not (abs(f) > 0 and abs(step) > abs(at) * 2.0**-120):
+            return at
+        if not 16 * abs(f) < height:
             break
-        at = (at - step).mid()
-    return at
+        at, height = (at - step).mid(), abs(f)
+    return None
 
 
 def _solutions(x: Expr, part: Expr, value: Expr, near: float) -> list[Expr]:

@@ -13,7 +13,7 @@ from flint import ctx, fmpq
 from verify.arithmetic.interval import WHOLE, Interval
 from verify.calculus.expansion import near, without
 from verify.calculus.scale import CONSTANT, Monomial
-from verify.calculus.sign import ALLOWED, NULL, within
+from verify.calculus.sign import ALLOWED
 from verify.calculus.signs import PRECISION, Context
 from verify.errors import Rejected
 from verify.kernel import logic
@@ -96,7 +96,7 @@ def _leading_term(goal: Goal, prover: Prover, x: Expr, point: Expr, side: int) -
 
 
 def _work(goal: Goal, terms: int) -> float:
-    return min(goal.claim.size, 300) * (10 + terms * terms) * len(goal.claim.free) ** 2
+    return min(goal.claim.size, 300) * (25 + 2 * terms * terms) * len(goal.claim.free) ** 2
 
 
 @lru_cache(maxsize=1024)
@@ -108,21 +108,18 @@ def _germ(
         try:
             expander = near(x, point, side, facts, terms, claim)
             series = expander.of(margin(claim))
-            signs = expander.signs(series)
+            holds = expander.has_signs(series, ALLOWED[claim.op])
         except Rejected:
             return None, ()
         if not series:
-            return within(NULL, ALLOWED[claim.op]), ("Near {} the two sides are equal", point)
+            return holds, ("Near {} the two sides are equal", point)
         (m, c), scale = series[0], expander.scale
         exact = None if isinstance(c, Interval) else facts.simplify(term(c))
         steady = exact is not None and scale.is_steady(exact)
         note = _words(x, point, side, m, exact if steady else None)
-        if within(signs, ALLOWED[claim.op]):
-            return True, note
-        if exact is None or (expander.guessed and terms < _TERMS[2]):
-            return None, ()
-        # A wave that only touches zero leaves the sign to later terms.
-        return not steady and len(series) > 1 and scale.sharp(c).lo >= 0, note
+        if holds or (steady and not expander.guessed):
+            return holds, note
+        return (None if exact is None or terms < _TERMS[2] else False), ()
 
 
 def _words(x: Expr, point: Expr, side: int, m: Monomial, c: Expr | None) -> Note:

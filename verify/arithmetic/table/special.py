@@ -13,6 +13,7 @@ _OFF_COMPLEX_POLES = "Im(x) != 0 or Re(x) > 0 or Re(x) != floor(Re(x))"
 _BESSEL_DOMAIN = "x > 0 or nu == floor(nu) or (x >= 0 and nu > 0)"
 _COMPLEX_BESSEL_DOMAIN = "x != 0 or Re(nu) > 0 or (Im(nu) == 0 and Re(nu) == floor(Re(nu)))"
 _polygamma_series = series.by_order(special.polygamma)
+_zeta_series = series.by_order(special.zeta_derivative)
 
 ENTRIES = (
     Function(
@@ -183,7 +184,7 @@ ENTRIES = (
         latex=r"\zeta",
         enclosure=special.zeta,
         complex_enclosure=by_balls(acb.zeta, reach=10**6),
-        series=arb_series.zeta,
+        series=lambda u: u.zeta() if u[0].rad() < 1e-6 else _zeta_series(NULL, u),
     ),
     Function(
         name="zeta_derivative",
@@ -195,7 +196,7 @@ ENTRIES = (
         expansions=expansions.ZETA_DERIVATIVE,
         latex=r"\zeta^{(#1)}\left(#2\right)",
         enclosure=special.zeta_derivative,
-        series=series.by_order(special.zeta_derivative),
+        series=_zeta_series,
     ),
     Function(
         name="zeta_regular",
