@@ -34,6 +34,8 @@ def _slope(e: Expr, x: Expr, slope: dict[Expr, Expr]) -> Expr:
         return derivative(resolved(e), x)
     if e.op in ("sum", "prod") and not any(x in limit.free for limit in e.args[2:]):
         return _termwise(e, x)
+    if e.op == "integral":
+        return _leibniz(e, x)
     if e.op == "complex":
         return slope[e.args[0]]
     if e.op == "neg":
@@ -71,6 +73,18 @@ def _binary(e: Expr, u: Expr, v: Expr, du: Expr, dv: Expr) -> Expr:
     # max(u, v) and min(u, v) are (u + v +- abs(u - v))/2.
     kink = node("sgn", u - v) * (du - dv)
     return (du + dv + (kink if e.op == "max" else -kink)) / 2
+
+
+def _leibniz(e: Expr, x: Expr) -> Expr:
+    """Leibniz's rule, DLMF 1.5.22."""
+    body, index, low, high = e.args
+    t = fresh(index.name, "R", e, x)
+    body = substitute(body, {index: t})
+    result = node("integral", derivative(body, x), t, low, high) if x in body.free else ZERO
+    for limit, sign in ((high, 1), (low, -1)):
+        if x in limit.free:
+            result = result + sign * substitute(body, {t: limit}) * derivative(limit, x)
+    return result
 
 
 def _termwise(e: Expr, x: Expr) -> Expr:

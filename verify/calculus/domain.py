@@ -205,6 +205,8 @@ def _regular(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
             return conjunction(
                 [defined(part), _each_term(part, lambda t: _regular(t, xs, analytic))]
             )
+        if part.op == "integral":
+            return _regular_integral(part, xs)
         if part.op == "diff":
             body, index, point = part.args
             jointly = substitute(smooth(body, index, *xs), {index: point})
@@ -220,6 +222,25 @@ def _regular(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
         return FALSE
 
     return conjunction(map(own, walk(e, closed=GUARDED)))
+
+
+def _regular_integral(e: Expr, xs: tuple[Expr, ...]) -> Expr:
+    """The integrand is analytic at each limit that moves; if it varies itself, on a closed range."""
+    body, index, *limits = e.args
+    finite = [limit for limit in limits if not is_infinite(limit)]
+    t = fresh(index.name, "R", e, *xs)
+    body = substitute(body, {index: t})
+    ends = [smooth(limit, *xs) for limit in finite]
+    if body.free.isdisjoint(xs):
+        moving = [limit for limit in finite if not limit.free.isdisjoint(xs)]
+        at_ends = [substitute(smooth(body, t), {t: limit}) for limit in moving]
+        return conjunction([*ends, defined(e), *at_ends])
+    if len(finite) < 2:
+        return FALSE
+    ranges = (
+        conjunction([compare(a, "<=", t), compare(t, "<=", b)]) for a, b in (limits, limits[::-1])
+    )
+    return conjunction([*ends, *(forall([t], between, smooth(body, t, *xs)) for between in ranges)])
 
 
 def _holomorphic(e: Expr) -> Expr:

@@ -120,6 +120,12 @@ class Point:
             return (all if op == "and" else any)(map(self.truth, args))
         if op == "chain":
             return self.false_link(formula) is None
+        if op == "converges":
+            try:
+                self.value(args[0])
+            except Undefined:
+                return False
+            return True
         if op not in _SIGNS:
             raise OutOfReach
         if op in ("==", "!="):
@@ -356,13 +362,35 @@ class Point:
                 raise OutOfReach
             return there.value(derivative(body, index))
         if e.op == "integral" or any(map(is_infinite, e.args[2:])):
-            raise OutOfReach
+            return self._limit(e)
         result: Any = fmpq(int(e.op == "prod"))
         for point in self._terms(e, MAX_TERMS):
             result = FIELD["+" if e.op == "sum" else "*"](result, point.value(e.args[0]))
             if isinstance(result, fmpq) and result.height_bits() > balls.exact_bits():
                 result = arb(result)
         return result
+
+    def _limit(self, e: Expr) -> arb:
+        """An integral or an infinite sum, as sharply as the precision and the setting ask."""
+        from verify.calculus import integral  # Its expansions need the signs of constants.
+
+        bits, order, pieces = (50, 12, 400) if ctx.prec <= PRECISIONS[0] else (160, 28, 1500)
+        accuracy = integral.Accuracy(bits, order, min(pieces, self._setting.terms // 4))
+        for limit in e.args[2:]:
+            if not is_infinite(limit):
+                self.value(limit)
+        try:
+            value, pieces = integral.value(self._closed(e), accuracy)
+        except Undefined:
+            raise Undefined(e) from None
+        except Unknown:
+            self._setting.work += 100 * accuracy.pieces
+            raise OutOfReach from None
+        self._setting.work += 100 * pieces
+        return value
+
+    def _closed(self, e: Expr) -> Expr:
+        return substitute(e, {x: self.exact(x) for x in e.free})
 
     def _terms(self, e: Expr, most: int) -> Iterator[Point]:
         """This point, with the index of a finite sum or product at each of its values."""
@@ -401,7 +429,7 @@ class Point:
             return self.within({index: (at, self)}).exact(derivative(body, index))
         if e.op in BINDERS:
             if e.op == "integral" or any(map(is_infinite, e.args[2:])):
-                return substitute(e, {x: self.exact(x) for x in e.free})
+                return self._closed(e)
             try:
                 terms = [point.exact(e.args[0]) for point in self._terms(e, MAX_EXACT_TERMS)]
             except OutOfReach:

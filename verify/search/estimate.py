@@ -17,8 +17,10 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from verify.arithmetic.table import FUNCTIONS
+from verify.calculus.derivative import resolved
 from verify.calculus.facts import fact
-from verify.language.expr import BINDERS, Expr, is_infinite, rebuild, walk
+from verify.errors import Rejected
+from verify.language.expr import BINDERS, MINUS_OO, OO, Expr, is_infinite, rebuild, walk
 from verify.language.logic import plain
 from verify.language.statement import Recursion
 
@@ -351,6 +353,13 @@ class Batch:
         return (gap > error, gap <= -error) if e.op == "<" else (gap >= error, gap < -error)
 
     def _bound(self, e: Expr) -> Estimate:
+        if e.op == "integral":
+            return self._integral(*e.args)
+        if e.op == "diff":
+            try:
+                return self[resolved(e)]
+            except Rejected:
+                return UNKNOWN
         if e.op not in ("sum", "prod") or any(map(is_infinite, e.args[2:])):
             return UNKNOWN
         body, index = e.args[:2]
@@ -374,6 +383,36 @@ class Batch:
             value[rows], error[rows] = _fold(e.op, *inner.full(body), starts, lengths)
             self.work += inner.work + 40
         return value, error
+
+    def _integral(self, body: Expr, index: Expr, low: Expr, high: Expr) -> Estimate:
+        """The double exponential rule, against itself at twice the step."""
+        count = min(self.size, self.terms // 32) if self.size > 1 else 1
+        rows, steps = np.arange(count), np.arange(-64, 65) / 16
+        u, du = np.pi / 2 * np.sinh(steps), np.pi / 32 * np.cosh(steps)
+        (a, da), (b, db) = (
+            (0.0, 0.0) if is_infinite(end) else (v[rows, None] for v in self.full(end))
+            for end in (low, high)
+        )
+        if is_infinite(low) and is_infinite(high):
+            x, dx = np.sinh(u), np.cosh(u) * du
+        elif is_infinite(low) or is_infinite(high):
+            x, dx = a + b + np.exp(u) * (1 if high is OO else -1), np.exp(u) * du
+        else:
+            x, dx = a + (b - a) / (1 + np.exp(-2 * u)), (b - a) * du / (2 * np.cosh(u) ** 2)
+        inner = self.select(np.repeat(rows, len(steps)))
+        x = np.broadcast_to(x, (count, len(steps)))
+        inner.known[index] = x.ravel(), (ROUNDING * abs(x) + da + db).ravel()
+        values, errors = (v.reshape(x.shape) * dx for v in inner.full(body))
+        fine, coarse = values.sum(axis=1), 2 * values[:, ::2].sum(axis=1)
+        edges = abs(values[:, [0, -1]]).sum(axis=1)
+        value, error = np.full(self.size, np.nan, fine.dtype), np.zeros(self.size)
+        value[rows] = fine
+        doubt = 30 * abs(fine - coarse) + 1e3 * edges + 1e-9 * abs(values).sum(axis=1)
+        # A narrow peak may have been missed, unless the two rules agree on something.
+        settled = (doubt < 1e-3 * abs(values).sum(axis=1)) | (abs(dx).sum(axis=-1) == 0)
+        error[rows] = np.where(settled, doubt + abs(errors).sum(axis=1), np.inf)
+        self.work += inner.work + 60
+        return (value, error) if low is not OO and high is not MINUS_OO else UNKNOWN
 
     def _partial_sums(self, body: Expr, index: Expr, low: float, counts: Array) -> Estimate:
         within = counts <= self.terms

@@ -18,6 +18,7 @@ from verify.search import (
     expand,
     factoring,
     guidance,
+    integrals,
     limits,
     linear,
     moduli,
@@ -111,6 +112,10 @@ def _always(goal: Goal) -> bool:
 # A move with the whole of the work is final: it keeps the goal's meaning, so once it applies no
 # later move is tried. The moves before the final ones see the claim as it was written.
 MOVES = (
+    Move(integrals.by_convergence, integrals.has_integrals),
+    Move(integrals.by_comparison, integrals.has_integrals, 0.4),
+    Move(integrals.by_enclosed_constants, integrals.has_constants, 0.4),
+    Move(integrals.by_antiderivative, integrals.has_integrals, effort=1),
     Move(gaps.by_integrality, _atom),
     Move(ranges.by_evaluation, has_integers, 0.9),
     Move(ranges.by_few_values, has_integers),
