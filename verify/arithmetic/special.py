@@ -152,7 +152,7 @@ def zeta_regular(order: Interval, s: Interval) -> Interval:
     if k is None or not 0 <= k <= MAX_DERIVATIVE or s.magnitude() > 10_000:
         return WHOLE
     m, result = s.middle(), NULL
-    if s.lo < s.hi and (s - 1).magnitude() <= 1:
+    if (s - 1).magnitude() <= (1 if s.lo < s.hi else 2**-20):
         # The series at 1. Its nth coefficient is below 4/pi^n (Berndt, "On the Hurwitz
         # zeta-function", 1972), and from n = 2k on the ratios of the tail are below 2/3.
         terms = 16 * (k // 8) + 48
