@@ -11,6 +11,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, step
 from verify.language.expr import RELATIONS
 from verify.search import (
+    boxes,
     changes,
     connectives,
     constant,
@@ -203,12 +204,17 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
     prover.spend(100 + 5 * min(claim.size, 2000))
     if not plausible(goal):
         return None
+    early = boxes.comes_first(goal, prover)
+    if early and (proof := prover.attempt(boxes.by_boxes, goal, 0.9)):
+        return proof
     if proof := prover.attempt(by_evidence, goal):
         return proof
     if claim.op == "or" and (proof := connectives.by_one_part(goal, prover)):
         return proof
     if script := connectives.tidied(goal, prover) or factoring.without_kinks(goal, prover):
         return script.finish()
+    if not early and (proof := prover.attempt(boxes.by_few_boxes, goal, 0.3)):
+        return proof
     if connectives.seems_empty(goal):
         if proof := prover.attempt(connectives.by_contradiction, goal, 0.3):
             return proof

@@ -1,0 +1,210 @@
+"""What enclosures show of a claim on the cells of a box, in Arb or in doubles."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Callable, Sequence
+from functools import cached_property, reduce
+from typing import TYPE_CHECKING, Any
+
+from verify.arithmetic import doubles
+from verify.arithmetic.interval import WHOLE, Interval
+from verify.calculus.enclosure import enclose
+from verify.calculus.forms import Forms, core, taylor_form
+from verify.calculus.subdivision import Cell, Face, Root, is_bound
+from verify.language.expr import RELATIONS, Expr, variables, walk
+from verify.language.logic import margin, negation
+
+if TYPE_CHECKING:
+    from verify.calculus.program import Program
+
+Ends = Callable[[Expr], tuple[Any, Any]]  # Bounds on an atom's margin: Arb numbers, or arrays.
+
+
+def shown(formula: Expr, ends: Ends) -> Any:
+    """Whether the bounds make a formula true wherever it is defined."""
+    if formula.op in ("and", "or"):
+        join = operator.and_ if formula.op == "and" else operator.or_
+        return reduce(join, (shown(part, ends) for part in formula.args), formula.op == "and")
+    lo, hi = ends(formula)
+    if formula.op == "<":
+        return lo > 0
+    if formula.op == "<=":
+        return lo >= 0
+    return (lo > 0) | (hi < 0) if formula.op == "!=" else (lo >= 0) & (hi <= 0)
+
+
+def atoms(*formulas: Expr) -> list[Expr]:
+    parts = walk(*formulas, closed={*RELATIONS, "chain", "forall", "converges"})
+    return [part for part in parts if part.op not in ("and", "or")]
+
+
+def is_plain(formula: Expr) -> bool:
+    """Whether a formula is made of comparisons between real terms."""
+    return all(a.op in RELATIONS and all(t.kind != "C" for t in a.args) for a in atoms(formula))
+
+
+class Problem:
+    """A plain claim on the box around the hypotheses. Those that are not bounds are constraints."""
+
+    def __init__(self, hypotheses: tuple[Expr, ...], claim: Expr, order: int) -> None:
+        self.claim, self.order = claim, order
+        self.constraints = [
+            h
+            for h in hypotheses
+            if not is_bound(h) and (h.free & claim.free or not claim.free) and is_plain(h)
+        ]
+        self.variables = [x for x in variables(claim, *self.constraints) if x.kind != "C"]
+        self.root = Root(hypotheses, self.variables)
+        # Each way to break a constraint, with the variables that must not have moved.
+        self.breaches = [
+            (negation(h), [k for k, x in enumerate(self.variables) if x in h.free])
+            for h in self.constraints
+        ]
+        formulas = [claim, *(breach for breach, _ in self.breaches)]
+        self.margins = {atom: margin(atom) for atom in atoms(*formulas)}
+
+    def closed(self, ends: Ends, unmoved: Callable[[list[int]], Any]) -> Any:
+        """Whether the claim holds or a constraint fails. A face inherits no constraint on it."""
+        broken = (shown(breach, ends) & unmoved(mentioned) for breach, mentioned in self.breaches)
+        return reduce(operator.or_, broken, shown(self.claim, ends))
+
+    @cached_property
+    def tape(self) -> Forms:
+        return Forms(self.variables)
+
+    @cached_property
+    def outputs(self) -> list[int]:
+        """Registers: the margins, the same at the centre, and the slopes of the first margin."""
+        tape, own = self.tape, atoms(self.claim)
+        margins = [
+            tape.sharp(term, self.order if atom in own else min(self.order, 1))
+            for atom, term in self.margins.items()
+        ]
+        moving = tape.moving(margins[0]) if self.claim.op in ("<", "<=") and self.order else []
+        slopes = [
+            tape.partial(margins[0], k) if k in moving else tape.unknown
+            for k in range(len(self.variables))
+        ]
+        return [*margins, *map(tape.at_centre, margins), *slopes]
+
+    @cached_property
+    def steps(self) -> list[int]:
+        return self.tape.needed(self.outputs)
+
+    @cached_property
+    def program(self) -> Program:
+        from verify.calculus.program import Program  # NumPy: a replay never gets here.
+
+        return Program(self.tape, self.outputs, self.root)
+
+
+class Precise:
+    """One cell in Arb. The dearer enclosures are found only if they are needed."""
+
+    def __init__(self, problem: Problem, cell: Cell) -> None:
+        self.problem, self.cell = problem, cell
+        self.box = problem.root.box(cell)
+
+    def _closed(self, value: Callable[[Expr], Interval]) -> bool:
+        def ends(atom: Expr) -> tuple[Any, Any]:
+            found = value(atom)
+            return found.lo, found.hi
+
+        def unmoved(mentioned: list[int]) -> bool:
+            return not any(isinstance(self.cell[k], Face) for k in mentioned)
+
+        return bool(self.problem.closed(ends, unmoved))
+
+    def natural(self, atom: Expr) -> Interval:
+        return enclose(self.problem.margins[atom], self.box)
+
+    def _taylor(self, atom: Expr) -> Interval:
+        term, box = self.problem.margins[atom], self.problem.root.box(self.cell)
+        spans = zip(self.problem.variables, self.cell, strict=True)
+        wide = [x for x, s in spans if x in term.free and s[0] < s[1] and not isinstance(s, Face)]
+        if [x.kind for x in wide] != ["R"] or (inner := core(term)).op == "var":
+            return self.natural(atom)
+        # A relative error is a quotient, whose numerator cancels more cleanly by itself.
+        parts = [inner.args[0], inner] if inner.op == "/" else [inner]
+        for part in parts:
+            box[part] = taylor_form(part, wide[0], box).clip(enclose(part, dict(box)))
+        return enclose(term, box)
+
+    @cached_property
+    def _outputs(self) -> list[Interval | None]:
+        problem, root = self.problem, self.problem.root
+        values = problem.tape.run(problem.steps, self.box, root.centre(self.cell, self.box))
+        return [values[r] for r in problem.outputs]
+
+    def _centred(self, atom: Expr) -> Interval:
+        value = self._outputs[list(self.problem.margins).index(atom)]
+        return (value or WHOLE).clip(self.natural(atom))
+
+    @cached_property
+    def closed_at_sight(self) -> bool:
+        return self._closed(self.natural)
+
+    @cached_property
+    def closed_by_series(self) -> bool:
+        return self.closed_at_sight or self._closed(self._taylor)
+
+    @property
+    def closed(self) -> bool:
+        return self.closed_by_series or self._closed(self._centred)
+
+    def least_at(self, k: int, side: int) -> bool:
+        """Whether the claim's margin falls as the k-th variable goes to its low or high end."""
+        slope = self._outputs[2 * len(self.problem.margins) + k]
+        return slope is not None and (slope.hi <= 0 if side else slope.lo >= 0)
+
+
+class Rough:
+    """Many cells in doubles. The arrays are batches, as `arithmetic.floats` describes."""
+
+    def __init__(self, problem: Problem, cells: Sequence[Cell]) -> None:
+        import numpy as np
+
+        self.problem = problem
+        self.spans, outputs = problem.program(cells)
+        if not doubles.are_standard():
+            outputs.fill(np.nan)
+        count = len(problem.margins)
+        self.margins, self.at_centre = outputs[:, :count], outputs[:, count : 2 * count]
+        self.slopes = outputs[:, 2 * count :]
+
+        def unmoved(mentioned: list[int]) -> Any:
+            return np.array([all(type(c[k]) is not Face for k in mentioned) for c in cells])
+
+        self.closed = problem.closed(self.ends(self.margins), unmoved) | np.zeros(len(cells), bool)
+
+    def ends(self, values: Any) -> Ends:
+        places = {atom: k for k, atom in enumerate(self.problem.margins)}
+        return lambda atom: (-values[1, places[atom]], values[0, places[atom]])
+
+
+class Survey:
+    """Some cells, and all that has been found out about them. Either arithmetic may answer."""
+
+    def __init__(self, problem: Problem, cells: Sequence[Cell]) -> None:
+        self.problem, self.cells = problem, cells
+        self._rough: Rough | None = None
+        self._precise: dict[int, Precise] = {}
+
+    def rough(self) -> Rough:
+        self._rough = self._rough or Rough(self.problem, self.cells)
+        return self._rough
+
+    def precise(self, i: int) -> Precise:
+        if i not in self._precise:
+            self._precise[i] = Precise(self.problem, self.cells[i])
+        return self._precise[i]
+
+    def all_closed(self, indices: Sequence[int]) -> bool:
+        known = self._rough.closed.tolist() if self._rough else [False] * len(self.cells)
+        return all(known[i] or self.precise(i).closed for i in indices)
+
+    def least_at(self, i: int, k: int, side: int) -> bool:
+        if self._rough and self._rough.slopes[1 - side, k, i] <= 0:
+            return True
+        return self.precise(i).least_at(k, side)

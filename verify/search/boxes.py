@@ -1,0 +1,71 @@
+"""Branch and bound, for claims that have slack on their domain."""
+
+from __future__ import annotations
+
+from verify.calculus.signs import PRECISION, context
+from verify.calculus.survey import is_plain
+from verify.kernel.enclose import enclose
+from verify.kernel.goal import Goal
+from verify.kernel.proof import Note, Proof, step
+from verify.language.expr import Expr, walk
+from verify.search.cuts import Chooser, Violated
+from verify.search.prover import Prover, Stuck
+
+MAX_VARIABLES = 40
+MAX_SECOND_ORDER = 40_000  # Nodes of the claim, times the entries of its Hessian.
+
+
+def comes_first(goal: Goal, prover: Prover) -> bool:
+    """Whether the goal is a link of the statement itself, on a bounded domain."""
+    return all(outer.claim.op == "and" for outer in prover.path[:-1]) and _is_bounded(goal)
+
+
+def _is_bounded(goal: Goal) -> bool:
+    box = context(goal.hypotheses).box
+    return all(x in box and box[x].is_finite() for x in goal.claim.free)
+
+
+def by_few_boxes(goal: Goal, prover: Prover) -> Proof | None:
+    """For the subgoals of other tactics, most of which touch equality, and unbounded domains."""
+    if not _is_bounded(goal) and (len(goal.claim.free) > 1 + prover.effort):
+        return None
+    return prover.attempt(by_boxes, goal, most=4000 * 10**prover.effort)
+
+
+def by_boxes(goal: Goal, prover: Prover) -> Proof | None:
+    """A point at which the claim fails is offered to the search for a counterexample."""
+    claim = goal.claim
+    if claim.op == "==" or len(claim.free) > MAX_VARIABLES or not is_plain(claim):
+        return None
+    try:
+        return subdivide(goal, prover, _bits(goal), 6 * 8**prover.effort)
+    except Violated as violated:
+        prover.suspects.append(violated.point)
+    except Stuck:
+        pass
+    return None
+
+
+def subdivide(goal: Goal, prover: Prover, bits: int, patience: int) -> Proof:
+    """Raises `Violated` or `Stuck` if it fails."""
+    small = len(walk(goal.claim)) * len(goal.claim.free) ** 2 <= MAX_SECOND_ORDER
+    chooser = Chooser(prover, patience)
+    done = step(goal, enclose, bits, 2 if small else 1, chooser)
+    return done.close(*map(prover.need, done.subgoals), note=_note(goal.claim, chooser))
+
+
+def _bits(goal: Goal) -> int:
+    """Enough to tell apart the numbers in the goal, and their cubes."""
+    parts = walk(goal.claim, *goal.hypotheses)
+    height = max((e.exact.height_bits() for e in parts if e.exact is not None), default=0)
+    return min(max(PRECISION, 3 * height + 64), 4096)
+
+
+def _note(claim: Expr, chooser: Chooser) -> Note:
+    count = chooser.closed
+    shape = ("interval", "intervals") if len(claim.free) == 1 else ("box", "boxes")
+    where = f"on {count} {shape[count != 1]}"
+    if not chooser.open:
+        return (f"{{}} by interval arithmetic {where}", claim)
+    rest = f"enclosed {where}, and elsewhere " if count else ""
+    return (f"the margin of {{}} is {rest}monotone, so least on a face", claim)
