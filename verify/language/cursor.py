@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from typing import TypeVar
 
@@ -60,8 +59,5 @@ class Cursor:
 
     def unexpected(self, wanted: str) -> ClaimError:
         token = self.next
-        message = f"expected {wanted}, found {token}"
-        nearby = token.source.text[max(0, token.at - 12) : token.at + 12]
-        if token.text == "," and (number := re.search(r"([0-9]+),([0-9]+)", nearby)):
-            message += f"; if {number[0]} has a decimal comma, write {number[1]}.{number[2]}"
-        return token.error(message)
+        advice = token.comma_advice() if token.text == "," else ""
+        return token.error(f"expected {wanted}, found {token}{advice}")

@@ -62,7 +62,7 @@ class Scope:
     sequences: dict[str, list[Equation]] = field(default_factory=dict)
     suppositions: list[Supposition] = field(default_factory=list)
 
-    def __contains__(self, name: str) -> bool:
+    def __contains__(self, name: object) -> bool:
         return name in self.definitions or name in self.unknowns or name in self.sequences
 
     def names(self) -> list[str]:

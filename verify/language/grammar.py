@@ -40,7 +40,7 @@ class StatementReader(TermReader):
         """The whole of the tokens, as a statement whose relation is read by `head`."""
         relation, bindings, conditions = self.quantified(head or self.formula, self.variables)
         self.expect("")
-        suppositions = []
+        suppositions: list[Expr] = []
         for formula in map(self.supposition, self.scope.suppositions):
             is_condition = formula.op != "forall" and not calls(formula)
             (conditions if is_condition else suppositions).append(formula)
@@ -162,6 +162,8 @@ def _equation(name: Token, cursor: Cursor) -> Equation:
     if not (digits.isascii() and digits.isdigit() and len(digits) < 10):
         raise cursor.unexpected("a whole number, as in s(0) or s(k + 1)")
     cursor.take()
+    if cursor.next.text == ",":
+        raise cursor.next.error("a sequence has one argument; leave its parameters free")
     cursor.expect(")")
     cursor.expect("=")
     return Equation(name, index, int(sign + digits), cursor.tokens[cursor.place :])

@@ -138,7 +138,7 @@ class HintReader(OfferReader):
         else:
             bound = fact.args[2:] if fact.op == "forall" else ()
             own = dict(zip(self._written_names(name.text), bound, strict=True))
-        values = {}
+        values: dict[Expr, Expr] = {}
         while self.accept("," if values else "with"):
             x = self.variable(own)
             self.expect("==")

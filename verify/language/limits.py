@@ -5,6 +5,7 @@ NESTING = 120  # Brackets, signs, powers and definitions, one inside another.
 DIGITS = 20_000  # Digits of a number, and the size of its decimal exponent.
 EXPANSION = 200_000  # Tokens read while expanding the definitions or macros of one statement.
 TERMS = 1_000_000  # Operations and operands of a statement, with its definitions written out.
+PRODUCT = 5_000  # Tokens of one product in LaTeX.
 VARIABLES = 200  # Variables of a statement.
 ORDER = 20  # Order of a derivative or of a recursion.
 POINTS = 100_000  # Offered points, instances or samples of one claim.

@@ -56,7 +56,7 @@ class OfferReader(StatementReader):
         return value
 
     def points(self) -> list[Point]:
-        points = []
+        points: list[Point] = []
         while not points or (self.accept(";") and self.next.text):
             points += self._grid(limits.POINTS - len(points))
         self.expect("")

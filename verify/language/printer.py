@@ -126,7 +126,9 @@ def _pieces(e: Expr) -> list[Piece]:
             guard: list[Piece] = [] if args[0] is TRUE else [" if ", args[0]]
             return [args[1], f" for {bound}" if bound else "", *guard]
         case "if":
-            parts = ([a, " if ", p] if p else [a, " otherwise"] for a, p in cases(e))
+            parts: list[list[Piece]] = [
+                [a, " if ", p] if p else [a, " otherwise"] for a, p in cases(e)
+            ]
             return ["piecewise(", *joined(", ", parts), ")"]
         case "diff":
             point: list[Piece] = [] if args[2] is args[1] else [" = ", args[2]]

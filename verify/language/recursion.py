@@ -38,9 +38,12 @@ class Sequences:
         for kind in kinds:
             if name not in self.done:
                 self.open[name] = kind
-                outer, self.reader.expansions = self.reader.expansions, {}
-                recursion = self._read(self.reader.scope.sequences[name], kind)
-                self.reader.expansions = outer
+                reader, outer = self.reader, (self.reader.expansions, self.reader.inside)
+                reader.expansions, reader.inside = {}, []
+                try:
+                    recursion = self._read(reader.scope.sequences[name], kind)
+                finally:
+                    reader.expansions, reader.inside = outer
                 del self.open[name]
                 if all((e.kind == "C") == (kind == "C") for e in _values(recursion)):
                     self.done[name] = recursion

@@ -47,7 +47,7 @@ _FUNCTIONS = {name: getattr(sympy, name) for name in _SAME.split()} | {
     **{"lgamma": sympy.loggamma, "lambertw": sympy.LambertW, "and": sympy.And, "or": sympy.Or},
 }
 _BINDERS = {"sum": sympy.Sum, "prod": sympy.Product, "integral": sympy.Integral}
-_OPERATIONS = _FUNCTIONS | {
+_OPERATIONS: dict[str, Any] = _FUNCTIONS | {
     **{"+": sympy.Add, "*": sympy.Mul, "^": sympy.Pow, "sqrt": sympy.sqrt},
     **{"-": lambda a, b: a - b, "/": lambda a, b: a / b, "neg": lambda a: -a},
     **{"<": sympy.Lt, "<=": sympy.Le, "==": sympy.Eq, "!=": sympy.Ne},

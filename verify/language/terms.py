@@ -256,7 +256,8 @@ class TermReader(Cursor):
     def _count(self, token: Token, args: list[Expr], wanted: int) -> None:
         if len(args) != wanted:
             noun = "argument" if wanted == 1 else "arguments"
-            raise token.error(f"{token.text} takes {wanted} {noun}, not {len(args)}")
+            advice = self.tokens[self.place - 1].comma_advice()
+            raise token.error(f"{token.text} takes {wanted} {noun}, not {len(args)}{advice}")
 
     def _expansion(self, token: Token, definition: Definition, args: list[Expr]) -> Expr:
         self._count(token, args, len(definition.parameters))
@@ -340,8 +341,8 @@ class TermReader(Cursor):
     def _diff(self, name: Token, *, at_point: bool) -> Expr:
         """`diff(body, x)` or `diff(body, x = point)`, and after either an optional order."""
         # Definitions that mention a variable of the statement vary with it.
-        shared = name.text in self.variables and name.text not in self.local and not at_point
-        if shared and self.variables[name.text].kind == "Z":
+        shared = name.text in self.variables and name.text not in self.local
+        if shared and not at_point and self.variables[name.text].kind == "Z":
             raise name.error(f"{name.text} is an integer; a derivative needs a real variable")
         body, index = self._bound(name.text, "R", self.variables if shared else self.local)
         self.place += at_point

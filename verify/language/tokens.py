@@ -63,6 +63,14 @@ class Token:
     def place(self) -> str:
         return self.source.place(self.at)
 
+    def comma_advice(self) -> str:
+        """What to add to a complaint here if a number nearby may have a decimal comma."""
+        nearby = self.source.text[max(0, self.at - 12) : self.at + 12]
+        for number in re.finditer(r"([0-9]+),([0-9]+)", nearby):
+            if number.start() - 1 <= min(self.at, 12) <= number.end():
+                return f"; if {number[0]} has a decimal comma, write {number[1]}.{number[2]}"
+        return ""
+
     def spelt(self, *texts: str) -> list[Token]:
         """Other tokens, which stand in this one's place."""
         return [Token(text, self.source, self.at) for text in texts]

@@ -161,19 +161,20 @@ def _pieces(e: Expr) -> list[Piece]:
             guard: list[Piece] = [] if args[0] is TRUE else [r" \text{ if } ", args[0]]
             return [args[1], rf" \text{{ for }} {bound}" if bound else "", *guard]
         case "if":
-            rows = (
+            rows: list[list[Piece]] = [
                 [a, r" & \text{if } ", p] if p else [a, r" & \text{otherwise}"] for a, p in cases(e)
-            )
+            ]
             return [r"\begin{cases}", *joined(r" \\ ", rows), r"\end{cases}"]
         case "sum" | "prod":
-            limits = ["_{", args[1], " = ", args[2], "}^{", args[3], "} "]
+            limits: list[Piece] = ["_{", args[1], " = ", args[2], "}^{", args[3], "} "]
             return [f"\\{op}", *limits, *_operand(args[0], PRODUCT, first=False)]
         case "integral":
             limits = ["_{", args[2], "}^{", args[3], "} "]
             return [r"\int", *limits, *_operand(args[0], PRODUCT), r"\,\mathrm{d}", args[1]]
         case "diff":
-            rate = [r"\frac{\mathrm{d}}{\mathrm{d}", args[1], "}", *_operand(args[0], POWER)]
-            point = [r"\right|_{", args[1], " = ", args[2], "}"]
+            rate: list[Piece] = [r"\frac{\mathrm{d}}{\mathrm{d}", args[1], "}"]
+            rate += _operand(args[0], POWER)
+            point: list[Piece] = [r"\right|_{", args[1], " = ", args[2], "}"]
             return rate if args[2] is args[1] else [r"\left.", *rate, *point]
         case "real" | "complex":
             return _operand(args[0], POWER)

@@ -1,17 +1,20 @@
-"""Statements near a given one: its links, its integer reading, its marked constant set free."""
+"""Statements near a given one: its links, its instances, its integer reading, another constant."""
 
 from __future__ import annotations
+
+from collections.abc import Mapping
 
 from verify.errors import ClaimError
 from verify.language.expr import Expr, num, var
 from verify.language.grammar import StatementReader
 from verify.language.notation import chains
-from verify.language.notation.domains import Domain, Tokens
+from verify.language.notation.domains import Domain, Tokens, split
 from verify.language.notation.reading import Draft, draft
 from verify.language.parser import read_statement, read_term, scope_of
 from verify.language.printer import show
 from verify.language.statement import Binding, Statement
-from verify.language.tokens import Source, Token, find, spell, suggestion, tokenize
+from verify.language.terms import CONSTANTS, as_complex
+from verify.language.tokens import Source, Token, spell, suggestion, tokenize
 
 INTEGER_LETTERS = frozenset("jklmnN")
 
@@ -60,15 +63,54 @@ def integer_reading(statement: Statement) -> Statement | None:
 def _integers(binding: Binding, members: Tokens) -> Tokens:
     if len(members) == 1:
         return members[0].spelt("Z")
-    comma = find(members, [","], 1)
-    low, high = spell(members[1:comma]), spell(members[comma + 1 : -1])
+    low, high = _ends(members)
     if binding.low and binding.low_open:
         exact = binding.low.exact
         low = f"floor({low}) + 1" if exact is None else show(num(exact.floor() + 1))
     if binding.high and binding.high_open:
         exact = binding.high.exact
         high = f"ceil({high}) - 1" if exact is None else show(num(exact.ceil() - 1))
-    return tokenize(Source(f"{low}..{high}"))[:-1]
+    return _tokens(f"{low}..{high}")
+
+
+def instance(statement: Statement, point: Mapping[Expr, Expr]) -> Statement:
+    """The statement with some variables given closed values. Their ranges become conditions."""
+    parts, scope = _parts(statement), scope_of(statement)
+    differentiates = any("diff(" in text for text in (statement.text, *statement.context))
+    domain, lets = Domain(), []
+    for (name, members), binding in zip(parts.domain.bindings, statement.bindings, strict=True):
+        x = binding.var
+        if x not in point:
+            domain.bindings.append((name, members))
+        elif differentiates or x.name in scope or x.name in CONSTANTS:  # A `let` would differ.
+            domain += Domain([(name, members)], [_tokens(f"{x.name} == {show(point[x])}")])
+        else:
+            lets.append(
+                f"let {x.name} = {show(as_complex(point[x]) if x.kind == 'C' else point[x])}"
+            )
+            domain.conditions += _bounds(binding, members)
+    domain.conditions += parts.domain.conditions
+    return read_statement(spell([*parts.head, *domain.tokens()]), [*lets, *statement.context])
+
+
+def _ends(members: Tokens) -> tuple[str, str]:
+    """The ends of an interval or of a range of integers, as they are written."""
+    parts = split(members, [".."])
+    low, _, high = parts if len(parts) == 3 else split(members[1:-1], [","])
+    return spell(low), spell(high)
+
+
+def _bounds(binding: Binding, members: Tokens) -> list[Tokens]:
+    if not (binding.low or binding.high):
+        return []
+    low, high = _ends(members)
+    before = f"{low} {'<' if binding.low_open else '<='}" if binding.low else ""
+    after = f"{'<' if binding.high_open else '<='} {high}" if binding.high else ""
+    return [_tokens(f"{before} {binding.var.name} {after}")]
+
+
+def _tokens(text: str) -> Tokens:
+    return tokenize(Source(text))[:-1]
 
 
 def require_constant(statement: Statement, name: Token) -> None:

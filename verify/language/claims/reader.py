@@ -53,6 +53,7 @@ class _Reader:
         for block in blocks(text, self.path):
             self._block(block)
         self._check_references()
+        self.setting.check_unread()
         self.finished = True
         title, summary = (self.headers.get(header, "") for header in ("title", "summary"))
         entries, continuities = tuple(self.entries.values()), tuple(self.continuities.values())
@@ -92,7 +93,7 @@ class _Reader:
 
     def _file(self, block: Block, *suffixes: str) -> Path:
         """A file beside this one. Its suffix, after any link, keeps other files from being read."""
-        name = block.head.line()
+        name = block.head.line().partition(" #")[0]
         path = Path(self.path).parent / name
         try:
             if not Path(name).is_absolute() and path.resolve(strict=True).suffix in suffixes:

@@ -5,12 +5,22 @@ from __future__ import annotations
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
-from verify.language.declarations import Declaration, Definition, Equation, Scope, Supposition
+from verify.errors import ClaimError
+from verify.language.declarations import (
+    Declaration,
+    Definition,
+    Equation,
+    Scope,
+    Supposition,
+    Unknown,
+)
+from verify.language.expr import Kind, var
 from verify.language.grammar import StatementReader, declaration
 from verify.language.notation.domains import Domain, Tokens, free_names, read_domain
 from verify.language.notation.reading import Draft, base_declaration, base_offer, draft, symbols
 from verify.language.parser import spell_declaration
 from verify.language.statement import Statement
+from verify.language.terms import CONSTANTS
 from verify.language.tokens import Token, spell
 
 
@@ -35,6 +45,7 @@ class Setting:
         self.preamble = ""
         self.section = ""
         self._in_section: set[str] = set()
+        self._unread: dict[Declared, None] = {}
         self._throughout: tuple[Domain, dict[tuple[str, ...], Token]] | None = None
 
     def open_section(self, title: str) -> None:
@@ -58,7 +69,32 @@ class Setting:
         mentions = {name.text for name in free_names(getattr(read, "body", ()))} - own
         declared = Declared(read, spell_declaration(read, tokens), frozenset(mentions))
         self.add(declared)
+        self._unread[declared] = None
         return declared
+
+    def check_unread(self) -> None:
+        """Read each declaration that no claim has used, with stand-ins for its variables."""
+        while self._unread:
+            declared, _ = self._unread.popitem()
+            names = self._closure(sorted(declared.mentions))
+            for name in names:
+                for other in self.declared.get(name, ()):
+                    self._unread.pop(other, None)
+            free = [name for name in names if name not in self.scope and name not in CONSTANTS]
+            try:
+                self._try(declared.declaration, free, "R")
+            except ClaimError:
+                self._try(declared.declaration, free, "Z")
+
+    def _try(self, read: Declaration, free: list[str], kind: Kind) -> None:
+        if isinstance(read, Unknown):
+            return
+        reader = StatementReader(read.body, self.scope)
+        own = (read.index,) if isinstance(read, Equation) else getattr(read, "parameters", ())
+        reader.variables.update({name: var(name, kind) for name in free})
+        reader.local.update({name: var(name, kind) for name in own})
+        _ = reader.quantified_formula() if isinstance(read, Supposition) else reader.term()
+        reader.expect("")
 
     def add(self, declared: Declared) -> None:
         read = declared.declaration
@@ -141,6 +177,7 @@ class Setting:
         scope = Scope()
         for declared in (*needed, *supposed):
             scope.add(declared.declaration)
+            self._unread.pop(declared, None)
         context = tuple(declared.text for declared in (*needed, *supposed))
         statement = StatementReader(tokens, scope).statement()
         return replace(statement, text=spell(tokens), context=context)

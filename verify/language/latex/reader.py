@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 
 from verify.language.declarations import Scope
 from verify.language.latex.atoms import OPAQUE, AtomReader
-from verify.language.latex.factors import Phrase
 from verify.language.latex.macros import expand, lex, read_macros
-from verify.language.latex.tidy import GAP, RELATIONS, tidy
-from verify.language.notation.domains import Tokens, bracketed, split
+from verify.language.latex.phrase import Phrase
+from verify.language.latex.tidy import BREAK, GAP, RELATIONS, tidy
+from verify.language.notation.domains import Tokens, bracketed, conjoined, split
 from verify.language.notation.opaque import Opaque, named
 from verify.language.tokens import KEYWORDS, Source, Token, find, is_latex, is_name
 
+_SEPARATORS = (",", ";", GAP, "and", "or", "for")
 _APART = RELATIONS | KEYWORDS | {"", "==", ",", ";", "(", ")", "[", "]", ".."}
 
 
@@ -57,7 +59,8 @@ def translate(tokens: Sequence[Token], scope: Scope, preamble: str, opaque: Opaq
 
 def _complex_names(tokens: Sequence[Token]) -> Collection[str]:
     """The names that are bound in C, whose bar is a conjugate unless it has a name of its own."""
-    names, waiting = set(), []
+    names: set[str] = set()
+    waiting: list[str] = []
     for k, token in enumerate(tokens):
         if token.text == "in" and tokens[k + 1].text == "C":
             names.update(waiting)
@@ -68,10 +71,9 @@ def _complex_names(tokens: Sequence[Token]) -> Collection[str]:
 class DisplayReader(AtomReader):
     def display(self) -> tuple[Tokens, Tokens]:
         """What is claimed, and the bindings and conditions after it."""
-        head = self.formula()
-        while self.next.text in (",", ";") and self.peek() in ("and", "or"):
-            self.take()
-            head += [self.take(), *self.formula()]
+        head = self._formulas()
+        if self.accept(r"\implies"):
+            return self._formulas(), head
         if self.next.text not in (",", ";", GAP, "for"):
             return head, []
         self.place += self.next.text != "for"
@@ -86,57 +88,56 @@ class DisplayReader(AtomReader):
         tail = self.domain()
         for item in split(tail, (",", "and"))[::2]:
             if not _bounds_a_variable(item, head):
-                raise item[0].error(
-                    r"this may be a condition or another claim; put \text{for} or \text{and} before it"
-                )
+                cure = r"put \text{for} or \text{and} before it"
+                raise item[0].error(f"this may be a condition or another claim; {cure}")
         return head, tail
+
+    def _formulas(self) -> Tokens:
+        """Formulas on separate lines, or with `, and` between them, all hold."""
+        parts = [self.formula()]
+        while self.accept(BREAK) or self.skip("[,;] and"):
+            parts.append(self.formula())
+        return conjoined(parts)
 
     def _bracket_has_relation(self) -> bool:
         inside = self.tokens[self.place : find(self.tokens, (), self.place + 1)]
         return any(token.text in RELATIONS or token.text == r"\in" for token in inside)
 
     def domain(self) -> Tokens:
-        tokens = self._item()
-        while (token := self.next).text in (",", ";", GAP, "and", "or", "for"):
-            while self.next.text in (",", ";", GAP, "and", "or", "for"):
-                token = self.take()
+        """Bindings and conditions, with commas between them."""
+        tokens, separator = self._item(), "for"
+        while (token := self.next).text in _SEPARATORS:
+            after_list = separator != "for"
+            while self.next.text in _SEPARATORS:
+                separator = self.take().text
+            if separator == "for" and after_list:
+                raise token.error("what stands before this may be a condition or another claim")
             tokens += [
-                *token.spelt(token.text if token.text in ("and", "or") else ","),
+                *token.spelt(separator if separator in ("and", "or") else ","),
                 *self._item(),
             ]
         return tokens
 
     def _item(self) -> Tokens:
-        self.spent = set()
         tokens = self.chain()
         if (token := self.next).text == r"\in":
             self.take()
             return [*tokens, *token.spelt("in"), *self._members()]
-        if [t.text for t in tokens[1:2]] == ["="] and self.next.text == "," and self._has_dots():
+        if [t.text for t in tokens[1:2]] == ["="] and self.sees(r"(, \d )*, \\dots"):
             return [tokens[0], *token.spelt("in"), *self._run(Phrase(tokens[2:]))]
         return tokens
 
-    def _has_dots(self) -> bool:
-        ahead = "".join(self.peek(k) for k in range(8))
-        return ahead.lstrip("0123456789,").startswith(r"\dots")
-
     def _run(self, first: Phrase) -> Tokens:
-        """The rest of `1, 2, \\dots` or `1, \\dots, n`."""
-        last = first
-        while self.expect(",") and not self.accept(r"\dots"):
-            previous, last = last, self.term()
-            numbers = [str(previous), str(last)]
-            if (
-                not all(n.isdigit() and len(n) < 10 for n in numbers)
-                or int(numbers[1]) != int(numbers[0]) + 1
-            ):
-                raise last.tokens[0].error("expected consecutive integers")
-        at = first.tokens[0]
+        """The rest of `1, 2, \\dots` or of `1, \\dots, n`."""
+        at, listed = self.next, self.skip(r"((?:, \d )*), \\dots")
+        numbers = [str(first), *re.findall(r"\d", listed[1])] if listed else []
+        if not listed or (len(numbers) > 1 and ",".join(numbers) not in "0,1,2,3,4,5,6,7,8,9"):
+            raise at.error(r"expected consecutive integers, as in 1, 2, \dots, n")
         resume = self.place
         if self.accept(",") or self.is_juxtaposed():
-            high = self.term()
+            last = self.term()
             if self.next.text not in (*RELATIONS, r"\in"):
-                return [*first.tokens, *at.spelt(".."), *high.tokens]
+                return [*first.tokens, *at.spelt(".."), *last.tokens]
         self.place = resume
         return [*first.tokens, *at.spelt("..", "oo")]
 
@@ -158,17 +159,13 @@ def _bounds_a_variable(item: Tokens, head: Tokens) -> bool:
     if len(item) == 1 or any(token.text == "in" for token in item):
         return True
     parts = split(item, RELATIONS)
-    sides = [[t.text for t in side if t.text not in ("abs", "(", ")")] for side in parts[::2]]
-    letters = {token.text for token in head if is_name(token.text)}
     if len(head) <= 3 or len(parts) == 1 or any(part[0].text == "=" for part in parts[1::2]):
         return False
-    own = [side[0].text for side in split(head, RELATIONS)[::2] if len(side) == 1]
-    lone = [side[0] for side in sides if len(side) == 1 and side[0] in letters]
-    is_numeric = all(
-        len(side) == 1 or not letters.intersection(side) - {"pi", "e"} for side in sides
-    )
-    return (
-        bool(lone)
-        and all(len(side) <= 4 for side in sides)
-        and (is_numeric or not set(lone) & set(own))
-    )
+    sides = [[t.text for t in side if t.text not in ("abs", "(", ")")] for side in parts[::2]]
+    letters = {token.text for token in head if is_name(token.text)}
+    bounded = {side[0] for side in sides if len(side) == 1} & letters
+    # A letter that is a whole side of the display may be what a second claim is about.
+    subjects = {side[0].text for side in split(head, RELATIONS)[::2] if len(side) == 1}
+    has_formula = any(len(side) > 1 and letters.intersection(side) - {"pi", "e"} for side in sides)
+    is_short = all(len(side) <= 4 for side in sides)
+    return bool(bounded) and is_short and not (has_formula and bounded & subjects)

@@ -17,6 +17,7 @@ THIN, GAP, BREAK, REMARK = r"\,", r"\quad", "\\\\", r"\remark"
 RELATIONS = frozenset({"<", "<=", ">", ">=", "=", "!="})
 OPERATORS = frozenset({"+", "-", r"\cdot", "/"})
 _SPACES = (THIN, GAP, "&")
+_INTERNAL = (REMARK, r"\begincases", r"\endcases")
 _DELIMITERS = ("$", r"\[", r"\]", r"\(", r"\)")
 
 
@@ -30,9 +31,14 @@ def _plain(tokens: Sequence[Token]) -> list[Token]:
     while stream:
         token = stream.take()
         text = latex.SYNONYMS.get(token.text, token.text)
-        if text in latex.SILENT or text in latex.TRANSPARENT or text in _DELIMITERS:
-            if text in latex.TRANSPARENT and text != r"\mathop":
-                stream.put_back(stream.argument(token), token)
+        if text in latex.SILENT or text in _DELIMITERS:
+            continue
+        if text in latex.TRANSPARENT:
+            inside = stream.argument(token)
+            is_upright = [t.text for t in inside[:1]] == [r"\rm"]
+            stream.put_back(_braced(token, inside) if is_upright else inside, token)
+        elif text == "{" and stream.peek() == "}" and not _is_argument(out, stream):
+            stream.take()  # `{}` only steers spacing.
         elif text in latex.SILENT_WITH_ARGUMENT or text == r"\hspace":
             stream.accept("*")
             stream.argument(token)
@@ -51,7 +57,7 @@ def _plain(tokens: Sequence[Token]) -> list[Token]:
             main = stream.argument(token)
             if stream.accept("_" if text == r"\underbrace" else "^"):
                 stream.argument(token)
-            stream.put_back([*token.spelt("{"), *main, *token.spelt("}")], token)
+            stream.put_back(_braced(token, main), token)
         elif text in (r"\begin", r"\end"):
             name = "".join(t.text for t in stream.argument(token)).removesuffix("*")
             if name not in latex.DISPLAYS and name not in ("cases", "dcases"):
@@ -72,6 +78,18 @@ def _plain(tokens: Sequence[Token]) -> list[Token]:
     return out
 
 
+def _braced(at: Token, tokens: list[Token]) -> list[Token]:
+    return [*at.spelt("{"), *tokens, *at.spelt("}")]
+
+
+def _is_argument(out: list[Token], stream: Stream) -> bool:
+    """Whether empty braces may be an argument that was left out."""
+    before = out[-1].text if out else ""
+    after = stream.waiting[-2] if len(stream.waiting) > 1 else None
+    joins = after is None or _is_relation(after) or after.text in OPERATORS
+    return before in ("^", "_", r"\frac", r"\sqrt", r"\binom") or (before == "}" and not joins)
+
+
 def _is_relation(token: Token) -> bool:
     return latex.SYNONYMS.get(token.text, token.text) in RELATIONS
 
@@ -80,35 +98,31 @@ def _append(out: list[Token], token: Token, text: str) -> None:
     last = [t.text for t in out[-3:]]
     if text == "=" and last[-1:] in (["<"], [">"], ["="], [r"\not"]):
         out[-1:] = out[-1].spelt({r"\not": "!=", "=": "="}.get(last[-1], last[-1] + "="))
-    elif (
-        text == "}" and last[-1:] == ["{"] and last[-2:-1] not in (["^"], ["_"], ["}"], [r"\frac"])
-    ):
-        out.pop()  # `{}` only steers spacing.
     elif text == "}" and last[-2:-1] == ["{"] and _needs_no_braces(last[-1], last[:-2]):
         out[-2:] = out[-1].spelt("{,}") if last[-1] == "," else [out[-1]]
     elif text in latex.WORDS:
         out += token.spelt("@" + text[1:])
-    elif text == "@":
-        raise token.error("'@' is not understood")
     elif not text.isascii() and base_name(text) in latex.GREEK:
         out += token.spelt("\\" + base_name(text))
+    elif text == "@" or not text.isascii() or text in _INTERNAL:
+        raise token.error(f"{token} is not understood")
     else:
         out += token.spelt(text)
 
 
 def _needs_no_braces(text: str, before: list[str]) -> bool:
-    is_script = before in (["^"], ["_"]) and not text.isdigit()
+    is_script = before in (["^"], ["_"])
     return is_script or text in RELATIONS or text in OPERATORS or text[0] in "@,"
 
 
 def _sized(size: Token, stream: Stream) -> list[Token]:
     """A delimiter without its size, which for a bar may tell which side it is on."""
-    (delimiter, *more) = stream.argument(size) or [size]
+    delimiter = stream.take() if stream else size
     text = latex.SYNONYMS.get(delimiter.text, delimiter.text)
-    if more or text in ("<", ">"):
-        raise delimiter.error("this delimiter is not understood")
     if text == "|" and size.text in latex.LEFT_SIZES | latex.RIGHT_SIZES:
         text = r"\lvert" if size.text in latex.LEFT_SIZES else r"\rvert"
+    if text not in latex.DELIMITERS:
+        raise delimiter.error("this delimiter is not understood")
     return [] if text == "." else delimiter.spelt(text)
 
 
@@ -121,15 +135,17 @@ def _words(font: Token, inside: list[Token], stream: Stream) -> list[Token]:
         return font.spelt(REMARK)
     if cut < len(inside):
         stop = next((k for k in range(cut + 1, len(inside)) if inside[k].text == "$"), len(inside))
-        rest = [*font.spelt(font.text, "{"), *inside[stop + 1 :], *font.spelt("}")]
+        rest = [font, *_braced(font, inside[stop + 1 :])]
         stream.put_back([*inside[cut + 1 : stop], *rest], font)
     bare = word.strip(".,;")
     if bare in latex.CONNECTIVES or not bare:
         return font.spelt(latex.CONNECTIVES[bare]) if bare else font.spelt(*word[:1])
+    if not (word.isascii() and word.isalnum() and word[0].isalpha()):
+        raise font.error("this text is not understood")
+    if word in ("e", "i"):
+        return font.spelt(rf"\up{word}")
     if len(word) == 1 or (len(word) == 2 and word[0] == "d"):
         return font.spelt(*word)
-    if not (word.isascii() and word.isalnum()):
-        raise font.error("this text is not understood")
     return font.spelt("@" + word)
 
 
@@ -139,7 +155,7 @@ def _is_remark(inside: list[Token], word: str) -> bool:
 
 
 def _joined(tokens: list[Token]) -> list[Token]:
-    """The lines of a display as one: each goes on from the last, or is joined to it by `and`."""
+    """The lines of a display as one: a break is kept only between two formulas."""
     rows: list[list[Token]] = [[]]
     depth = 0
     for token in tokens:
@@ -155,7 +171,7 @@ def _joined(tokens: list[Token]) -> list[Token]:
             row.pop()
         row = row[next((k for k, t in enumerate(row) if t.text not in _SPACES), len(row)) :]
         if out and row and not _continues(out[-1], row, aligned):
-            out += row[0].spelt("and")
+            out += row[0].spelt(BREAK)
         out += row
     return out
 
@@ -192,7 +208,7 @@ def _spaced(tokens: list[Token]) -> list[Token]:
 
 
 _JOINERS = RELATIONS | OPERATORS | {",", ";", "and", "or", "for", "otherwise", "&", BREAK, r"\in"}
-_JOINERS |= {r"\over", r"\choose", "^", "_"}
+_JOINERS |= {r"\implies", r"\over", r"\choose", "^", "_"}
 _BEFORE_OPERAND = _JOINERS | {
     "(",
     "[",

@@ -10,6 +10,7 @@ _GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu n
 GREEK = frozenset(_GREEK.split())
 LETTERS = {f"\\{name}": name for name in GREEK}
 LETTERS |= {f"\\var{name}": name for name in ("epsilon", "theta", "phi", "rho", "kappa", "sigma")}
+LETTERS |= {r"\upe": "e", r"\upi": "i"}  # Upright, and so perhaps not the italic ones.
 
 ACCENTS = {r"\hat": "hat", r"\widehat": "hat", r"\tilde": "tilde", r"\widetilde": "tilde"}
 ACCENTS |= {r"\bar": "bar", r"\overline": "bar", r"\check": "check"}
@@ -18,6 +19,7 @@ ACCENTS |= {r"\bar": "bar", r"\overline": "bar", r"\check": "check"}
 WORDS = _commands(
     """sin cos tan cot sec csc arcsin arccos arctan sinh cosh tanh exp log ln min max arg Re Im"""
 )
+BIG_OPERATORS = _commands("sum prod int")
 TRIGONOMETRIC = frozenset({"sin", "cos", "tan", "cot", "sec", "csc", "sinh", "cosh", "tanh"})
 FONTS = _commands(
     "operatorname mathrm mathit mathsf textrm textit textup textnormal text mbox hbox"
@@ -38,6 +40,7 @@ SYNONYMS = {
     **dict.fromkeys((*_commands("ge geq geqslant geqq"), "≥", "⩾"), ">="),
     **dict.fromkeys((*_commands("ne neq"), "≠"), "!="),
     **dict.fromkeys((*_commands("cdot times"), "·", "×"), r"\cdot"),
+    **dict.fromkeys(_commands("Rightarrow Longrightarrow"), r"\implies"),
     **dict.fromkeys(_commands("ast star"), "*"),
     **dict.fromkeys(_commands("dfrac tfrac cfrac nicefrac"), r"\frac"),
     **dict.fromkeys(_commands("dbinom tbinom"), r"\binom"),
@@ -51,6 +54,7 @@ SYNONYMS = {
 LEFT_SIZES = _commands("left mleft bigl Bigl biggl Biggl")
 RIGHT_SIZES = _commands("right mright bigr Bigr biggr Biggr")
 SIZES = LEFT_SIZES | RIGHT_SIZES | _commands("big Big bigg Bigg")
+DELIMITERS = _commands("{ } | lvert rvert lfloor rfloor lceil rceil langle rangle") | set("()[]|/.")
 THIN_SPACES = _commands(", ; : > thinspace") | {"\\ ", "~"}
 WIDE_SPACES = _commands("quad qquad hfill enspace")
 SILENT = _commands(

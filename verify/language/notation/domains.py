@@ -36,11 +36,25 @@ class Domain:
             for name, _ in group:
                 out += [*name.spelt("," if out else "for"), name]
             out += [*name.spelt("in"), *group[0][1]]
-        for k, condition in enumerate(self.conditions):
-            out += condition[0].spelt("and" if k else "if")
-            loose = len(self.conditions) > 1 and len(split(condition, ["or"])) > 1
-            out += bracketed(condition) if loose else condition
+        if self.conditions:
+            out += [*self.conditions[0][0].spelt("if"), *conjoined(self.conditions)]
         return out
+
+
+def conjoined(formulas: Sequence[Tokens]) -> Tokens:
+    out: Tokens = []
+    for formula in formulas:
+        is_loose = len(formulas) > 1 and len(split(formula, ["or"])) > 1
+        out += [*formula[0].spelt("and"), *(bracketed(formula) if is_loose else formula)]
+    return out[1:]
+
+
+def _conjuncts(tokens: Sequence[Token]) -> list[Tokens]:
+    """The parts between commas and between `and`s, which bind tighter than `or`."""
+    parts = split(tokens, [","])[::2]
+    return [
+        c for p in parts for c in ([p] if len(split(p, ["or"])) > 1 else split(p, ["and"])[::2])
+    ]
 
 
 def bracketed(tokens: Sequence[Token]) -> Tokens:
@@ -98,15 +112,12 @@ def read_domain(tokens: Sequence[Token], known: Collection[str], scope: Scope) -
             raise part[0].error(f"something is missing after {part[0]}")
     if clause:
         skip = 2 if len(clause) > 2 and clause[1].text == "all" and clause[2].text != "in" else 1
-        _Bindings(domain, known, scope).read(split(clause[skip:], (",", "and"))[::2])
+        _Bindings(domain, known, scope).read(_conjuncts(clause[skip:]))
     if conditions:
-        parts = split(conditions[1:], [","])[::2]
-        if len(parts) > 1 and not all(any(t.text in (*COMPARISONS, "=") for t in p) for p in parts):
-            parts = [list(conditions[1:])]  # The grammar says what is wrong.
-        for part in parts:
-            domain.conditions += (
-                [part] if len(split(part, ["or"])) > 1 else split(part, ["and"])[::2]
-            )
+        domain.conditions += _conjuncts(conditions[1:])
+    for condition in domain.conditions:
+        if len(condition) == 1:
+            raise condition[0].error(f"expected a comparison{condition[0].comma_advice()}")
     return domain
 
 
@@ -167,7 +178,7 @@ class _Bindings:
         """Bind the new names of a chain between its ends if it has that shape, else in R."""
         parts = split(item, COMPARISONS | {"="})
         if len(parts) == 1:
-            raise item[0].error("expected a binding, such as 'x in [0, 1]' or 'x > 0'")
+            raise item[0].error(f"expected 'x in [0, 1]' or 'x > 0', say{item[0].comma_advice()}")
         new = [name for name in free_names(item, calls=False) if self._is_new(name)]
         if not new and not any(token.text in self.bound for token in item):
             new = [side[0] for side in parts[::2] if len(side) == 1 and side[0].text in CONSTANTS][

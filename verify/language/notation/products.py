@@ -25,6 +25,7 @@ class _Rewriter:
         self.tokens, self.variables, self.scope = tokens, variables, scope
         self.out: list[Token] = []
         self.open: list[tuple[Token, str]] = []  # Each bracket or bar, and the text before it.
+        self.after_bars: set[int] = set()  # Depths at which a closing bar could have opened.
 
     def run(self) -> list[Token]:
         after_operand = False
@@ -43,18 +44,29 @@ class _Rewriter:
                 after_operand = False
             elif text == "!" and after_operand:
                 self._factorial(k)
-            elif text == "=" and not (self.open and self.open[-1][1] == "diff"):
+            elif text == "=" and self._head() != "diff":
                 self.out += token.spelt("==")
                 after_operand = False
+            elif text == "," and self._head() == "log" and self._is_decimal_comma(k):
+                raise token.error(f"put a space before the base{token.comma_advice()}")
             else:
                 self.out.append(token)
                 after_operand = False
+                if text not in ("+", "-", "*", "/", "^"):
+                    self.after_bars.discard(len(self.open))
         if self.open:
             raise self.open[-1][0].error(f"this {self.open[-1][0]} is never closed")
         return self.out
 
     def _inside(self) -> str:
         return self.open[-1][0].text if self.open else ""
+
+    def _head(self) -> str:
+        return self.open[-1][1] if self.open else ""
+
+    def _is_decimal_comma(self, k: int) -> bool:
+        before, after = self.tokens[k - 1].text, self.tokens[k + 1].text
+        return before.isdigit() and after.isdigit() and self._touches(k + 1)
 
     def _touches(self, k: int) -> bool:
         """Whether the token was written with no space before it."""
@@ -101,6 +113,8 @@ class _Rewriter:
         if self.tokens[stop].text == ",":
             return True
         inner = spell(self.tokens[k + 1 : stop])
+        if is_function and self.tokens[find(self.tokens, ("+", "-"), k + 2)].text in CLOSERS:
+            return True  # Only a sum is put in brackets to be multiplied.
         if is_function:
             call = (
                 f"Gamma({inner})" if name == "gamma" else f"{name}({inner}) with the value renamed"
@@ -120,8 +134,10 @@ class _Rewriter:
         is_value = last.text in self.variables or last.text in self.scope.definitions
         if self.scope.is_function(last.text) or (last.text in BUILT_IN and not is_value):
             raise last.error(f"{last.text} needs brackets round its argument: {last.text}(...)")
-        if self.tokens[k - 1].text == "|" and self._bar_follows(k):
+        if token.text == "|" and len(self.open) in self.after_bars:
             raise ambiguous(token, "abs(a)*b*abs(c)", "abs(a*abs(b)*c)")
+        if self.tokens[k - 1].text == "|" != token.text:
+            self.after_bars.add(len(self.open))
         start = self._operand_start(len(self.out))
         if start > 1 and self.out[start - 1].text == "^" and is_number(last.text):
             if (
@@ -138,10 +154,6 @@ class _Rewriter:
             b, c = spell(self.out[start:]), self._operand_after(k)
             raise ambiguous(token, f"{a}{op}({b}*{c})", f"({a}{op}{b})*{c}")
         self.out += token.spelt("*")
-
-    def _bar_follows(self, k: int) -> bool:
-        """Whether the bars before and after the token at k could be a pair, as in `|a|b|c|`."""
-        return self.tokens[k + 1].text == "|" and self._touches(k) and self._touches(k + 2)
 
     def _factorial(self, k: int) -> None:
         token = self.tokens[k]
