@@ -3,14 +3,13 @@ the compact rest to other tactics."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
-from math import floor, inf, log2
+from math import floor, log2
 from typing import NamedTuple, TypeAlias
 
 from flint import ctx, fmpq
 
-from verify.arithmetic.interval import WHOLE, Interval
+from verify.arithmetic.interval import Interval
 from verify.calculus.expansion import near, without
 from verify.calculus.scale import CONSTANT, Monomial
 from verify.calculus.sign import ALLOWED
@@ -33,11 +32,12 @@ from verify.language.expr import (
     variables,
 )
 from verify.language.logic import compare, margin
-from verify.search.contact import critical_points
-from verify.search.prover import Prover, Script, Stuck
-from verify.search.steps import by_evidence, known, split
+from verify.search.contact import critical_points, location
+from verify.search.prover import Prover, Script, Stuck, Tactic
+from verify.search.steps import bounds, by_evidence, known
 
 _TERMS = (3, 6, 10, 16, 28, 48)  # Tried in turn, until the leading term shows.
+_HALVINGS = (0, 1, 2, 3, 5, 8, 12, 20, 40, 100)  # Of a neighbourhood, until the sign shows on it.
 _SPARE_TERMS = 2  # They let the expansion reach further.
 
 
@@ -170,21 +170,25 @@ def _cut(
             return _cut(case, prover, x, later, ends, [right])
         for end, there, not_there in ((left, "<", ">="), (right, ">", "<=")):
             if end and not facts.holds(compare(x, not_there, point)):
-                return split(case, prover, compare(x, there, point), by=locate)
-        return at_point(case, prover, x, point)
+                return _cases(case, prover, compare(x, there, point), locate)
+        return _at_point(case, prover, x, point)
 
     return locate(goal, prover)
 
 
-def at_point(goal: Goal, prover: Prover, x: Expr, point: Expr) -> Proof:
+def _cases(goal: Goal, prover: Prover, formula: Expr, by: Tactic) -> Proof:
+    """The notes on the parts say where they hold, so the split itself needs none."""
+    done = step(goal, logic.cases, formula)
+    defined, *cases = done.subgoals
+    return done.close(prover.need(defined), *(prover.need(case, by) for case in cases))
+
+
+def _at_point(goal: Goal, prover: Prover, x: Expr, point: Expr) -> Proof:
     """The hypotheses leave x only this value, or none."""
     if known(goal).absurd:
         return prover.need(goal, by_evidence)
-    return (
-        Script(goal, prover)
-        .do(logic.replace, x, point, note=("At {} = {} it holds", x, point))
-        .finish()
-    )
+    note = ("At {} = {} it holds", x, point)
+    return Script(goal, prover).do(logic.replace, x, point, note=note).finish()
 
 
 def _peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
@@ -192,43 +196,41 @@ def _peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
     if not ends or known(goal).absurd:
         return prover.need(goal)
     end, *others = ends
-    if not others and (whole := _expanded(goal, prover, x, end, ("",))):
+    room = float(known(goal).enclosure(distance(x, end.point, end.side)).magnitude())
+    unit = abs(location(end.point)) / 4
+    unit = unit if unit > 1 else 1.0  # The scale on which a function may vary there.
+    if not others and room <= 4 * unit and (whole := _expanded(goal, prover, x, end, None)):
         return whole
-    for close in _neighbourhoods(known(goal), x, end):
+    widest = floor(log2(max(min(room / 2, unit / 2 if is_infinite(end.point) else unit), 1e-300)))
+    for halvings in _HALVINGS:
+        radius = num(fmpq(2) ** (widest - halvings))
+        if is_infinite(end.point):
+            edge = -end.side / radius
+        else:
+            edge = end.point + radius if end.side > 0 else end.point - radius
+        close = compare(x, "<=" if end.side > 0 else ">=", edge)
+        if end.point.free:
+            close = compare(distance(x, end.point, end.side), "<=", radius)
         done = step(goal, logic.cases, close)
         defined, inside, outside = done.subgoals
-        if proof := _expanded(inside, prover, x, end, ("for {} ", close)):
+        if proof := _expanded(inside, prover, x, end, edge):
             return done.close(prover.need(defined), proof, _peel(outside, prover, x, others))
     raise Stuck
 
 
-def _expanded(goal: Goal, prover: Prover, x: Expr, end: End, where: Note) -> Proof | None:
-    if not known(goal).enclosure(distance(x, end.point, end.side)).hi < 8:
-        return None
+def _expanded(goal: Goal, prover: Prover, x: Expr, end: End, edge: Expr | None) -> Proof | None:
     terms = end.terms + _SPARE_TERMS
     prover.spend(_work(goal, terms))
     try:
         done = step(goal, expand, x, end.point, end.side, terms)
     except Rejected:
         return None
-    words = f"{end.note[0]}, and {where[0]}its expansion has the right sign"
-    note = (words, *end.note[1:], *where[1:])
+    words, *values = end.note
+    if edge is None:
+        edge = next((b.at for b in bounds(known(goal), x) if b.lower == (end.side < 0)), None)
+    if edge is None:
+        note = (words + ", and its expansion has the right sign", *values)
+    else:
+        span = (end.point, edge)[:: end.side]
+        note = (words + ", and its expansion has the right sign from {} to {}", *values, *span)
     return done.close(*map(prover.need, done.subgoals), note=note)
-
-
-def _neighbourhoods(facts: Context, x: Expr, end: End) -> Iterator[Expr]:
-    """Formulas that keep x ever nearer to an end, at first within half of the room there is."""
-    room = facts.enclosure(distance(x, end.point, end.side))
-    widest = float(room.hi) if room.lo >= 0 else inf
-    if is_infinite(end.point):
-        nearest = float((facts.box.get(x, WHOLE) * -end.side).lo)
-        widest = 1 / nearest if nearest > 1 else 1.0
-    start = max(0, -floor(log2(min(max(widest, 1e-300), 2.0) / 2)))
-    for halvings in (0, 1, 2, 3, 5, 8, 12, 20, 40, 100, 400):
-        radius = num(fmpq(1, 2 ** (start + halvings)))
-        if is_infinite(end.point):
-            yield compare(x, ">=" if end.side < 0 else "<=", -end.side / radius)
-        elif end.point.free:
-            yield compare(distance(x, end.point, end.side), "<=", radius)
-        else:
-            yield compare(x, "<=" if end.side > 0 else ">=", end.point + end.side * radius)
