@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache, reduce
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -53,15 +53,27 @@ def least(region: Region, batch: Batch, formula: Expr, count: int) -> Array:
     return np.ravel(rows, order="F")
 
 
+class _Moves(NamedTuple):
+    """One random step for each point of a generation."""
+
+    direction: Array
+    length: Array
+    proportional: Array  # To the coordinate itself, and not to its range.
+    leap: Array  # A rescaling of some coordinates by one large factor, or its inverse.
+    onward: Array  # Along the way that recent steps took.
+
+
 @lru_cache(maxsize=64)
-def _moves(dimension: int, size: int, generation: int) -> tuple[Array, Array, Array, Array]:
-    """Directions; lengths; and which steps are proportional, and which go on with the last."""
+def _moves(dimension: int, size: int, generation: int) -> _Moves:
     rng = np.random.default_rng([dimension, generation])
-    kind = rng.random(size)
+    kind, length = rng.random(size), 10 ** rng.uniform(-1.7, 0.7, size)
     axis = rng.integers(dimension, size=size) == np.arange(dimension)[:, None]
-    normal, signs = rng.normal(size=(dimension, size)), rng.integers(-1, 2, (dimension, size))
-    direction = np.where(kind < 0.3, normal * axis, np.where(kind < 0.55, signs, normal))
-    return direction, 10 ** rng.uniform(-1.7, 0.7, size), rng.random(size) < 0.5, kind > 0.88
+    normal = rng.normal(size=(dimension, size))
+    signs = rng.choice([-1, -1, 0, 1, 1], (dimension, size))
+    direction = np.where(kind < 0.3, normal * axis, np.where(kind < 0.6, signs, normal))
+    leap = (kind > 0.3) & (kind < 0.45)
+    length = np.where(leap, rng.uniform(0.2, 1, size), length)
+    return _Moves(direction, length, leap | (rng.random(size) < 0.4), leap, kind > 0.88)
 
 
 def descend(
@@ -77,8 +89,10 @@ def descend(
     whole = np.array([x.kind == "Z" for x in region.free])[:, None]
     reach, drift, work = np.full(count, 0.2), np.zeros_like(best), 0
     for generation in range(generations):
-        direction, length, proportional, onward = _moves(dimension, len(parents), generation % 16)
-        here, step = best[:, parents], direction * length * reach[parents]
+        direction, length, proportional, leap, onward = _moves(
+            dimension, len(parents), generation % 16
+        )
+        here, step = best[:, parents], direction * length * np.where(leap, 1, reach[parents])
         step = np.where(proportional, here * np.expm1(step), step * widths)
         step = np.where(whole & ~proportional & (length > 1), step + np.rint(direction), step)
         batch = region.place(here + np.where(onward, drift[:, parents] * length, step), terms)

@@ -171,8 +171,8 @@ _ELEMENTARY: dict[str, Callable[..., Estimate]] = {
     "neg": lambda a: (-a[0], a[1]),
     "complex": lambda a: (a[0] + 0j, a[1]),
     "real": _real,
-    "Re": lambda a: (np.real(a[0]), a[1]),
-    "Im": lambda a: (np.imag(a[0]), a[1]),
+    "Re": lambda a: (np.real(a[0]), a[1] + 0 * abs(a[0])),  # A NaN in either part must show.
+    "Im": lambda a: (np.imag(a[0]), a[1] + 0 * abs(a[0])),
     "conj": lambda a: (np.conj(a[0]), a[1]),
     "abs": _modulus,
     "arg": _argument,
@@ -353,6 +353,8 @@ class Batch:
         return (gap > error, gap <= -error) if e.op == "<" else (gap >= error, gap < -error)
 
     def _bound(self, e: Expr) -> Estimate:
+        if not self.size:
+            return UNKNOWN
         if e.op == "integral":
             return self._integral(*e.args)
         if e.op == "diff":
@@ -426,6 +428,8 @@ class Batch:
         return np.where(within, sums[places], np.nan), errors[places]
 
     def _unroll(self, recursion: Recursion, call: Expr) -> Estimate:
+        if not self.size:
+            return UNKNOWN
         n, error = self.full(call.args[0])
         places = np.where((error == 0) & (n % 1 == 0), n - recursion.start, -1)
         within = (places >= 0) & (places <= math.isqrt(self.terms) // 4)

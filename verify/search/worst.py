@@ -44,7 +44,7 @@ class Sample(NamedTuple):
 
     point: dict[str, str]
     sides: list[Enclosure]
-    margin: Enclosure | None
+    margin: Enclosure
     label: str = ""
 
 
@@ -103,6 +103,9 @@ def survey(
             for case in view.worst(known):
                 worst.setdefault(str(case.point), case)
             tried, plot = tried + view.tried, plot or view.plot()
+    if taken and not worst:
+        lowest = min(taken, key=lambda sample: float(sample.margin[0]))
+        worst[""] = lowest._replace(label="smallest margin")
     return Survey(list(map(show, _sides(statement))), taken, list(worst.values()), tried, plot)
 
 
@@ -204,7 +207,7 @@ class _View:
             if case := next(self._cases(options, label, 1), None):
                 self.centre = options[0]
                 yield case
-            if case and case.margin and abs(float(case.margin[1])) < 1e-4 and case.margin[1] != "0":
+            if case and abs(float(case.margin[1])) < 1e-4 and case.margin[1] != "0":
                 guesses = islice(
                     contacts(Probe(chart), compare(0, "<=", chart.real(self.margin)), place),
                     4 if self.thorough else 1,
