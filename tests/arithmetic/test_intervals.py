@@ -167,7 +167,7 @@ def test_rational_powers_hold_every_value(r):
 def test_a_complex_function_holds_every_value_also_on_its_cuts(name):
     entry, rng, checked = FUNCTIONS[name], random.Random(3), 0
     reference = REFERENCES.get(name) or getattr(mpmath, name)
-    if "bessel" in name:
+    if name in ("besselj", "besseli", "binomial"):
         reference = getattr(mpmath, name)
     for _ in range(60):
         zs = [complex(number(rng, 2), rng.choice([0, number(rng, 2)])) for _ in entry.parameters]

@@ -8,10 +8,18 @@ from verify.arithmetic.interval import NULL
 from verify.arithmetic.rectangle import by_balls
 from verify.arithmetic.table import expansions
 
+
+def _whole(z: str) -> str:
+    return f"Im({z}) == 0 and Re({z}) == floor(Re({z}))"
+
+
+def _off_poles(z: str) -> str:
+    return f"Im({z}) != 0 or Re({z}) > 0 or Re({z}) != floor(Re({z}))"
+
+
 _OFF_POLES = "x > 0 or x != floor(x)"
-_OFF_COMPLEX_POLES = "Im(x) != 0 or Re(x) > 0 or Re(x) != floor(Re(x))"
 _BESSEL_DOMAIN = "x > 0 or nu == floor(nu) or (x >= 0 and nu > 0)"
-_COMPLEX_BESSEL_DOMAIN = "x != 0 or Re(nu) > 0 or (Im(nu) == 0 and Re(nu) == floor(Re(nu)))"
+_COMPLEX_BESSEL_DOMAIN = f"x != 0 or Re(nu) > 0 or ({_whole('nu')})"
 _polygamma_series = series.by_order(special.polygamma)
 _zeta_series = series.by_order(special.zeta_derivative)
 
@@ -20,7 +28,7 @@ ENTRIES = (
         name="gamma",
         source="DLMF 5.2, 5.4, 5.5",
         domain=_OFF_POLES,
-        complex_domain=_OFF_COMPLEX_POLES,
+        complex_domain=_off_poles("x"),
         derivative="gamma(x)*digamma(x)",
         shift="x*gamma(x)",
         values={"1": "1", "1/2": "sqrt(pi)"},
@@ -39,7 +47,7 @@ ENTRIES = (
         name="factorial",
         source="DLMF 5.4.1",
         domain="x > -1 or x != floor(x)",
-        complex_domain="Im(x) != 0 or Re(x) > -1 or Re(x) != floor(Re(x))",
+        complex_domain=_off_poles("x + 1"),
         derivative="factorial(x)*digamma(x + 1)",
         definition="gamma(x + 1)",
         shift="(x + 1)*factorial(x)",
@@ -52,7 +60,7 @@ ENTRIES = (
         name="lgamma",
         source="DLMF 5.2",
         domain="x > 0",
-        complex_domain=_OFF_COMPLEX_POLES,
+        complex_domain=_off_poles("x"),
         derivative="digamma(x)",
         definition="log(gamma(x))",
         shift="lgamma(x) + log(x)",
@@ -68,7 +76,7 @@ ENTRIES = (
         name="digamma",
         source="DLMF 5.2, 5.4, 5.5",
         domain=_OFF_POLES,
-        complex_domain=_OFF_COMPLEX_POLES,
+        complex_domain=_off_poles("x"),
         derivative="polygamma(1, x)",
         shift="digamma(x) + 1/x",
         values={"1": "-euler", "1/2": "-euler - 2*log(2)"},
@@ -102,6 +110,8 @@ ENTRIES = (
         domain="(k == floor(k) and (k >= 0 or (n >= 0 and n == floor(n))))"
         " or ((n > -1 or n != floor(n)) and (k > -1 or k != floor(k))"
         " and (n - k > -1 or n - k != floor(n - k)))",
+        complex_domain=f"({_whole('k')} and (Re(k) >= 0 or ({_whole('n')} and Re(n) >= 0)))"
+        f" or ({' and '.join(f'({_off_poles(z)})' for z in ('n + 1', 'k + 1', 'n - k + 1'))})",
         continuous="n > -1 and k > -1 and n - k > -1",
         smooth="n > -1 and k > -1 and n - k > -1",
         derivative="binomial(n, k)*(digamma(n - k + 1) - digamma(k + 1))",
@@ -112,6 +122,9 @@ ENTRIES = (
         ),
         latex=r"\binom{#1}{#2}",
         enclosure=special.binomial,
+        complex_enclosure=by_balls(
+            lambda n, k: (n + 1).gamma() * (k + 1).rgamma() * (n - k + 1).rgamma()
+        ),
     ),
     Function(
         name="erfc",
