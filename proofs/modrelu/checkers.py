@@ -199,7 +199,7 @@ def _listed(
 _RELU = ("real-part-block", "rectifier")
 _SAWTOOTH = (*_RELU, "tent", "tent-block", "sawtooth-step")
 _SQUARE = (*_SAWTOOTH, "identity", "square-interpolant")
-_PRODUCT = (*_SQUARE, "polarisation", "four-products")
+_PRODUCT = (*_SQUARE, "prop-7", "cor-8")
 _TAYLOR = ("taylor-theorem", "psi-shape", "psi-partition", "taylor-average")
 _TERMS = (*_TAYLOR, "real-part-block", "identity", "lipschitz-psi", "factor-moduli", "lemma-10")
 _THEOREM = [
@@ -259,7 +259,7 @@ CHECKERS = {
         "The real product is within eps of Re(z) Re(w) for abs(z), abs(w) <= r and real parts in "
         "[-M, M].",
         _prop_7,
-        [*_SQUARE, "polarisation"],
+        [*_SQUARE, "prop-7"],
         _grid(radius=["4"], box=["1", "4"], eps=ACCURACIES),
         _grid(radius=["100"], box=["100"], eps=FINER),
     ),

@@ -30,7 +30,7 @@ from verify.proofs.modrelu.network import (
     select,
 )
 
-# Pairs (c, o) with |o| = 1, sum(c) = sum(c conj(o)^2) = 0 and sum(c o^2) = 1: row `directions`.
+# Pairs (c, o) with |o| = 1, sum(c) = sum(c conj(o)^2) = 0 and sum(c o^2) = 1: row `rational-square`.
 # The sixth roots of unity would serve too, but they are not Gaussian rationals.
 DIRECTIONS = (
     (Gaussian(fmpq(25, 64)), ONE),
@@ -107,7 +107,7 @@ def real_product(radius: Number, eps: Number, *, box: Number | None = None) -> C
     scaled = Chain(linear(1 / (2 * m)), sq.network)
     arguments = [(1, linear(1, 1)), (-1, select(2, 0)), (-1, select(2, 1))]
     network = combination((sign * 2 * m**2, Chain(u, scaled)) for sign, u in arguments)
-    error = 6 * m**2 * sq.error  # Row `polarisation`.
+    error = 6 * m**2 * sq.error  # Row `prop-7`.
     return Certified(network, error, Region(r, (-m, m)), "Re(z)*Re(w)", lambda z, w: z.re * w.re)
 
 
@@ -124,7 +124,7 @@ def multiply(radius: Number, eps: Number, *, box: Number | None = None) -> Certi
     turned_z, turned_w = Chain(z, _TURN), Chain(w, _TURN)
     terms = [(ONE, z, w), (-ONE, turned_z, turned_w), (I, z, turned_w), (I, turned_z, w)]
     network = combination((c, Chain(Beside(u, v), real.network)) for c, u, v in terms)
-    error = 4 * real.error  # Row `four-products`.
+    error = 4 * real.error  # Row `cor-8`.
     return Certified(network, error, Region(r, (-m, m), (-m, m)), "z*w", lambda z, w: z * w)
 
 

@@ -84,7 +84,8 @@ def _modulus(algebra: Algebra, f: Expr) -> Expr:
         all(e is I or e.op in ("+", "-", "*", "neg") for e in walk(f) if e.kind == "C")
         and not f.free
     ):
-        return algebra.atomised(node("sqrt", node("Re", f) ** 2 + node("Im", f) ** 2))
+        norm = algebra.simplify(node("Re", f) ** 2 + node("Im", f) ** 2)
+        return algebra.atomised(node("sqrt", norm))
     return node("abs", f)
 
 

@@ -11,6 +11,7 @@ from functools import cache, partial
 from itertools import combinations
 from typing import NamedTuple, TypeAlias
 
+from verify.calculus.sign import NON_NEGATIVE
 from verify.calculus.signs import Context
 from verify.kernel import logic
 from verify.kernel.algebra import algebra
@@ -98,37 +99,43 @@ def by_equations(goal: Goal, prover: Prover) -> Proof | None:
 def by_naming_moduli(goal: Goal, prover: Prover) -> Proof | None:
     """Moduli and parts become real variables, of which only the triangle inequalities are known."""
     facts = known(goal)
+    if goal.claim.op == "!=" and not is_real_atom(goal.claim):
+        apart = compare(ZERO, "<", node("abs", margin(goal.claim)))
+        return Script(goal, prover).do(logic.have, apart).finish(by_evidence)
     if not is_real_atom(goal.claim) or prover.nested(by_naming_moduli) > 1:
         return None
-    claim = compare(ZERO, goal.claim.op, facts.simplify(margin(goal.claim)))
+    claim = goal.claim
+    if _measures(claim):
+        claim = compare(ZERO, claim.op, facts.simplify(margin(claim)))
     real = [h for h in _about(goal, claim) if is_real_atom(h)]
     stated = [rebuild(h, map(facts.simplify, h.args)) if _measures(h) else h for h in real]
-    measures = _measures(claim, *stated)
-    if len(measures) > MAX_MEASURES:
-        return None
-    names: dict[Expr, Expr] = {}
-    for e in measures:
-        letter = {"Re": "x", "Im": "y"}.get(e.op, "s")
-        names[e] = fresh(letter, "R", *goal.variables, *names.values())
-    stated[:0] = [saying(facts.signs(e), e) for e in measures if e.op == "abs" and facts.signs(e)]
-
-    def named(formulas: Sequence[Expr]) -> tuple[Expr, ...]:
-        return tuple(substitute(h, names) for h in formulas)
-
-    prover.spend(300 + 100 * len(measures))
-    extra: list[Instance] = []
-    if not plausible(Goal(named(stated), *named([claim]))):
-        extra = [*_triangles(goal, measures, prover)] if prover.textbook else []
-        stated += [rebuild(i.formula, map(facts.simplify, i.formula.args)) for i in extra]
-        if not extra or not plausible(Goal(named(stated), *named([claim]))):
+    own = set(_measures(claim))
+    few = [h for h in stated if set(_measures(h)) <= own]
+    for hypotheses, related in ((few, False), (stated, False), (stated, prover.textbook)):
+        measures = _measures(claim, *hypotheses)
+        if len(measures) > MAX_MEASURES:
             return None
-    script = Script(goal, prover).do(algebra, ONE, claim)
-    for instance in extra:
-        instance.add(script)
-    keep(establish(script, stated), stated)
-    for e, x in names.items():
-        abbreviate(script, e, x, ("Write {} for {}", x, e))
-    return keep(script, named(stated)).finish()
+        prover.spend(300 + 100 * len(measures))
+        names: dict[Expr, Expr] = {}
+        for e in measures:
+            letter = {"Re": "x", "Im": "y"}.get(e.op, "s")
+            names[e] = fresh(letter, "R", *goal.variables, *names.values())
+        extra = [*_triangles(goal, measures, prover)] if related else []
+        premises = [
+            *(saying(facts.signs(e) or NON_NEGATIVE, e) for e in measures if e.op == "abs"),
+            *hypotheses,
+            *(rebuild(i.formula, map(facts.simplify, i.formula.args)) for i in extra),
+        ]
+        named = Goal(tuple(substitute(h, names) for h in premises), substitute(claim, names))
+        if plausible(named):
+            script = Script(goal, prover).do(algebra, ONE, claim)
+            for instance in extra:
+                instance.add(script)
+            keep(establish(script, premises), premises)
+            for e, x in names.items():
+                abbreviate(script, e, x, ("Write {} for {}", x, e))
+            return keep(script, named.hypotheses).finish()
+    return None
 
 
 def _measures(*formulas: Expr) -> list[Expr]:
@@ -144,15 +151,18 @@ def _measures(*formulas: Expr) -> list[Expr]:
 def _triangles(goal: Goal, measures: Sequence[Expr], prover: Prover) -> Iterator[Instance]:
     """How each modulus bounds its own parts, and a modulus that differs from it by a constant."""
     facts, moduli = known(goal), [e.args[0] for e in measures if e.op == "abs"]
-    for e in measures:
-        if e.op in ("Re", "Im") and e.args[0] in moduli:
-            for unit in (ONE, -ONE) if e.op == "Re" else (I, -I):
-                yield from textbook_instance(goal, "real-part", unit * e.args[0])
+
+    def among(*terms: Expr) -> bool:
+        return set(_measures(*map(facts.simplify, terms))) <= set(measures)
+
+    for turned in (unit * u for u in moduli for unit in (ONE, -ONE, I, -I)):
+        if among(node("Re", turned)):
+            yield from textbook_instance(goal, "real-part", turned)
     for u, v in combinations(moduli, 2):
         weights, c = combine(facts, u, [v], prover)
         if weights and not any(x.kind == "C" for x in c.free):
             w = weights[0] * v
-            if set(_measures(*(facts.simplify(node("abs", t)) for t in (w, c)))) <= set(measures):
+            if among(node("abs", w), node("abs", c)):
                 for pair in ((w, c), (u, -c), (u, -w)):
                     yield from textbook_instance(goal, "triangle", *pair)
 
