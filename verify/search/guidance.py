@@ -11,8 +11,10 @@ from verify.kernel.proof import Proof, cite
 from verify.kernel.theorem import lemma
 from verify.language.expr import RELATIONS, Expr, substitute, walk
 from verify.language.hints import Cases, Have, Hint, Induct, Name, Polar, Substitute, Use
+from verify.language.logic import conjuncts
 from verify.language.statement import Statement
 from verify.search.changes import Change, changed
+from verify.search.discrete.opaque import involves, seems
 from verify.search.discrete.recurrences import induct_on
 from verify.search.instances import Instance, cited_instances, matches, use
 from verify.search.isolate import roots
@@ -69,6 +71,9 @@ def _use(script: Script, hint: Use) -> None:
     if len(images) < len(bound):
         images = dict(next(matches(formula, terms), {})) | dict(hint.values)
     if len(images) < len(bound):
+        raise Stuck
+    needed = conjuncts(substitute(formula.args[0], images))
+    if not all(seems(goal.show(part)) for part in needed if not involves(part, "apply", "forall")):
         raise Stuck
     before = goal.hypotheses
     if formula not in before:

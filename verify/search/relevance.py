@@ -5,6 +5,7 @@ from __future__ import annotations
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import BINDERS, RELATIONS, Expr, walk
+from verify.search.combinations import is_opaque
 from verify.search.prover import Prover
 from verify.search.sample import plausible
 from verify.search.steps import under
@@ -17,7 +18,7 @@ _UNSAMPLED = frozenset({"apply", *BINDERS})
 def by_forgetting(goal: Goal, prover: Prover) -> Proof | None:
     """Lemmas and hints pile up such hypotheses, and every tactic would pay for them."""
     present = set(walk(goal.claim))
-    if any(e.op in _UNSAMPLED for e in present):
+    if any(e.op in _UNSAMPLED or is_opaque(e) for e in present):
         return None
     kept = tuple(h for h in goal.hypotheses if not _foreign(h, present))
     if kept == goal.hypotheses or not plausible(Goal(kept, goal.claim)):
