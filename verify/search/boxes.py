@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from verify.calculus.signs import PRECISION, context
 from verify.calculus.survey import is_plain
-from verify.kernel.enclose import enclose
+from verify.kernel.enclose import MAX_BITS, enclose
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, step
 from verify.language.expr import Expr, walk
@@ -58,7 +58,7 @@ def _bits(goal: Goal) -> int:
     """Enough to tell apart the numbers in the goal, and their cubes."""
     parts = walk(goal.claim, *goal.hypotheses)
     height = max((e.exact.height_bits() for e in parts if e.exact is not None), default=0)
-    return min(max(PRECISION, 3 * height + 64), 4096)
+    return min(max(PRECISION, 64 + height + min(2 * height, 2500)), MAX_BITS)
 
 
 def _note(claim: Expr, chooser: Chooser) -> Note:
