@@ -130,9 +130,10 @@ def _next_questions(result: Result) -> Iterator[Part]:
         yield Part(heading, [] if other is None else [Line(headline(other), about=other)])
     yield Part("Repairs", [Line(repair.note, about=repair) for repair in result.repairs])
     if best := result.best_constant:
-        value = f"{best.name} = {best.exact}" if best.exact else _value(best.name, best.enclosure)
+        value = _value(f"The best {best.name}", best.enclosure)
+        proved = best.exact and f"The claim is proved with {best.name} = {best.exact}."
         place = f", approached at {at(best.approached)}" if best.approached else ""
-        yield Part("Best constant", _lines(value + place))
+        yield Part("Best constant", _lines(f"{value}{place}.", proved))
     yield Part("Remarks", _lines(*result.remarks))
 
 

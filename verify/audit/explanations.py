@@ -34,7 +34,7 @@ def repairs(settler: Settler) -> list[Answer]:
 
     counterexample = settler(settler.statement).counterexample
     answers = []
-    for repair in nearby(counterexample, settler) if counterexample else ():
+    for repair in nearby(counterexample, settler.briefly, settler.seconds) if counterexample else ():
         statement = repair.statement
         answers.append(
             settler.answer(
@@ -47,5 +47,5 @@ def repairs(settler: Settler) -> list[Answer]:
 def best(settler: Settler) -> BestConstant | None:
     from verify.search.best import best_constant
 
-    found = best_constant(settler.statement, settler.question.best, settler)
+    found = best_constant(settler.statement, settler.question.best, settler.briefly)
     return BestConstant(*found) if found else None

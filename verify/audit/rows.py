@@ -18,7 +18,7 @@ from verify.errors import ClaimError
 from verify.kernel.certificate import assumed
 from verify.language.claims import Entry
 
-SAMPLES = 12  # Unless the row asks for another number.
+SAMPLES = 6  # Unless the row asks for another number.
 
 
 class Options(NamedTuple):

@@ -76,6 +76,10 @@ class Settler:
             self.records[_key(statement)] = Record(entry)
         return outcome
 
+    def briefly(self, statement: Statement) -> Outcome:
+        """For one guess among many: the first rounds of the search only."""
+        return self(statement, rounds=2)
+
     def _hints(self, statement: Statement) -> Sequence[Any]:
         """Those that can be followed: a hint may name a withheld row, or a variable now fixed."""
         hints: list[str] = []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 
 from click import style
@@ -47,7 +48,12 @@ def report_text(report: Report, *, verbose: bool = False) -> str:
     wrong = sum(claim.status is Status.UNEXPECTED for claim in report.claims)
     ending = f"; {wrong} not as expected" if wrong else "; all as expected" if report else ""
     left_out = f" ({report.left_out} more not checked)" if report.left_out else ""
-    return "\n".join([*lines, "", report.tally + ending + left_out])
+    return _inert("\n".join([*lines, "", report.tally + ending + left_out]))
+
+
+def _inert(text: str) -> str:
+    """GitHub Actions obeys a line of output that starts with :: or holds ##[, so part them."""
+    return re.sub(r"(?<=:)(?=:)|(?<=##)(?=\[)", " ", text)
 
 
 def _remark(claim: Result) -> str:
