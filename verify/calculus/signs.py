@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache, reduce
 
 from flint import ctx, fmpq
@@ -42,8 +42,11 @@ class Context(Algebra):
         self._surface: dict[Expr, int] = {}
         self._signs: dict[Expr, int] = {}
         self._rests: dict[tuple[Expr, int], int] = {}
+        self._above: dict[Expr, list[Expr]] = {}
         self._stated: dict[Expr, int] = {}
         for h in hypotheses:
+            if h.op in ("<", "<="):
+                self._above.setdefault(h.args[0], []).append(h)
             if h.op in RELATIONS:
                 left, right = h.args
                 for e, signs in ((right - left, ALLOWED[h.op]), (left - right, _reversed(h))):
@@ -101,10 +104,23 @@ class Context(Algebra):
             return False
         if formula.args[0] is formula.args[1]:
             return formula.op in ("<=", "==")
+        if formula.op != "==" and self._chained(
+            formula.args[0], formula.args[1], strict=formula.op != "<="
+        ):
+            return True
         difference = margin(formula)
         return within(
             self.signs(difference) if deep else self.surface(difference), ALLOWED[formula.op]
         )
+
+    def _chained(self, low: Expr, high: Expr, strict: bool) -> bool:
+        """Whether the hypotheses, as they are written, lead from one term up to the other."""
+        reached = [(low, False)]
+        for e, strictly in reached:
+            for h in self._above.get(e, ()):
+                if (found := (h.args[1], strictly or h.op == "<")) not in reached:
+                    reached.append(found)
+        return (high, True) in reached or (not strict and (high, False) in reached)
 
     @cached_property
     def absurd(self) -> bool:
@@ -198,11 +214,16 @@ class Context(Algebra):
             size = node("abs", f)
             apart = self._zeros(size) & self._by_facts({size: fmpq(1)}) == POSITIVE
             return signs & NON_ZERO if apart else signs
+        terms = self.polynomials[f]
+        if len(terms) > 1:
+            signs &= _of_sum(sign.times(sign.of_number(c), self.signs(m)) for m, c in terms.items())
+        elif f.op == "^":
+            signs &= _of_power(f, *map(self.signs, f.args))
         for proxy in proxies(self, f):
             signs &= self.signs(proxy)
         if f.op == "abs" and f.args[0].kind == "C":
             signs &= sign.modulus(self._zeros(f.args[0]))
-        return signs & self._by_facts(self.polynomials[f])
+        return signs if signs in (NEGATIVE, POSITIVE) else signs & self._by_facts(terms)
 
     def _zeros(self, z: Expr) -> int:
         return self.surface(z) & self.facts.get(z, (None, ANY))[1]
@@ -280,6 +301,14 @@ class Context(Algebra):
         elif self._is_polynomial(whole := product(f**k for f, k in unknown)):
             terms = self.quotient(whole)[0]
             yield combination(terms), terms, signs
+
+
+def _of_sum(summands: Iterable[int]) -> int:
+    signs = NULL
+    for summand in summands:
+        if (signs := sign.plus(signs, summand)) == ANY:
+            break
+    return signs
 
 
 def _reversed(atom: Expr) -> int:

@@ -146,7 +146,9 @@ def by_substitution(goal: Goal, prover: Prover) -> Proof | None:
             after = _difficulty(trial, substitute(difference, images))
         except Rejected:
             continue
-        if after < before and (before[1] or after[0] <= 1):
+        call = changes[0].forward.op not in FIELD
+        simpler = after[0] < before[0] or (after < before and (call or not after[1]))
+        if simpler and (before[1] or after[0] <= 1):
             options.append((after, changes))
     for _, changes in sorted(options, key=lambda option: option[0])[: 1 + prover.effort]:
         proof = prover.attempt(lambda g, p, c=changes: changed(Script(g, p), c).finish(), goal, 0.9)  # type: ignore[misc]

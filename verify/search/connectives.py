@@ -98,7 +98,9 @@ def by_contraposition(goal: Goal, prover: Prover) -> Proof | None:
         return None
     knotty = [h for h in goal.hypotheses if h.op in ("<", "<=") and len(h.free) > 1]
     knotty = [h for h in knotty if not any(is_bound(h, x) for x in h.free)]
-    if not knotty or not (goal.claim.size < knotty[-1].size or any(is_bound(goal.claim, x) for x in knotty[-1].free)):
+    if not knotty or not (
+        goal.claim.size < knotty[-1].size or any(is_bound(goal.claim, x) for x in knotty[-1].free)
+    ):
         return None
     others = [h for h in goal.hypotheses if h is not knotty[-1]]
 
@@ -117,7 +119,11 @@ def by_contraposition(goal: Goal, prover: Prover) -> Proof | None:
 
 def tidied(goal: Goal, prover: Prover) -> Script | None:
     """An equivalent goal with fewer variables or hypotheses, if there is one."""
-    return _without_equation(goal, prover) or _without_bystander(goal, prover) or _in_order(goal, prover)
+    return (
+        _without_equation(goal, prover)
+        or _without_bystander(goal, prover)
+        or _in_order(goal, prover)
+    )
 
 
 def _in_order(goal: Goal, prover: Prover) -> Script | None:

@@ -26,7 +26,7 @@ def by_limits(goal: Goal, prover: Prover) -> Proof | None:
         return None
     if all(_is_closed(goal, x) for x in goal.claim.free):
         return None
-    plans = sorted(slopes._plans(goal, prover), key=lambda plan: plan.cost)
+    plans = slopes.plans(goal, prover)
     options = (option for plan in plans for option in _options(goal, prover, plan))
     for _, option in zip(range(2 + 2 * prover.effort), options, strict=False):
         if proof := prover.attempt(option, goal, 0.8):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, islice
 from typing import NamedTuple
 
 from flint import fmpq, fmpq_mpoly
@@ -12,9 +12,9 @@ from verify.calculus import sign
 from verify.calculus.sign import ALLOWED, NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL, POSITIVE
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import Expr, product, total
+from verify.language.expr import RELATIONS, Expr, product, total, walk
 from verify.language.logic import compare, margin
-from verify.search.instances import Instance, instances
+from verify.search.instances import FIELD, Instance, instances
 from verify.search.polynomials import Atoms, conclude, ranges
 from verify.search.prover import Prover, Script
 from verify.search.simplex import combine
@@ -39,6 +39,16 @@ class Column(NamedTuple):
     strict: bool
 
 
+def by_adding(goal: Goal, prover: Prover) -> Proof | None:
+    """Where hypotheses speak of every awkward term of the claim, add multiples of them up."""
+    awkward = [e for e in walk(goal.claim) if e.free and e.op not in (*FIELD, *RELATIONS, "var")]
+    spoken_of = set(walk(*(h for h in goal.hypotheses if h.op in RELATIONS and h.size > 3)))
+    outer = set(awkward).difference(walk(*(arg for e in awkward for arg in e.args)))
+    if not (outer or goal.claim.free) <= spoken_of:
+        return None
+    return combination_of(goal, prover, instances(goal, prover, everything=False), products=False)
+
+
 def by_linear_arithmetic(goal: Goal, prover: Prover) -> Proof | None:
     """From the hypotheses, the author's lemmas, and what abs, min and max mean."""
     return combination_of(goal, prover, instances(goal, prover, everything=False))
@@ -52,7 +62,9 @@ def by_known_inequalities(goal: Goal, prover: Prover) -> Proof | None:
     return combination_of(goal, prover, extra) if extra else None
 
 
-def combination_of(goal: Goal, prover: Prover, extra: Sequence[Instance]) -> Proof | None:
+def combination_of(
+    goal: Goal, prover: Prover, extra: Sequence[Instance], products: bool = True
+) -> Proof | None:
     stated = [(f, s, None) for f, (_, s) in known(goal).facts.items() if f.kind != "C" and f.free]
     offered = [
         (margin(atom), ALLOWED[atom.op], instance)
@@ -78,9 +90,9 @@ def combination_of(goal: Goal, prover: Prover, extra: Sequence[Instance]) -> Pro
             )
             facts += [fact for fact in ends if fact and len(fact.p) > 1]
     facts = _relevant(atoms, fraction[0], facts)
-    for scale in _scales(atoms, facts, prover.effort):
+    for scale in _scales(atoms, facts, prover.effort * products):
         target = atoms.ring.times(fraction[0], scale)
-        for columns in _rounds(atoms, target, facts, prover):
+        for columns in islice(_rounds(atoms, target, facts, prover), None if products else 1):
             prover.spend(600 + 6 * sum(len(column.p) for column in columns))
             strict = [j for j, column in enumerate(columns) if column.strict]
             weights = combine(

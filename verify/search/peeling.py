@@ -26,7 +26,7 @@ from verify.language.expr import (
     walk,
 )
 from verify.language.logic import compare, margin
-from verify.search.factoring import seen, settle_sign
+from verify.search.factoring import is_normal, seen, settle_sign
 from verify.search.polynomials import Atoms
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
@@ -105,7 +105,8 @@ def _groupings(
     if bottom == {ONE: 1}:
         yield -1, _by_sign(goal, top)
         for k, a, b in _isolations(atoms, wanted):
-            yield k, ((-a, b) if seen(goal, b) & POSITIVE else (-b, a))
+            simplify = known(goal).simplify
+            yield k, ((simplify(-a), b) if seen(goal, b) & POSITIVE else (simplify(-b), a))
 
 
 def by_powers(goal: Goal, prover: Prover) -> Proof | None:
@@ -116,7 +117,9 @@ def by_powers(goal: Goal, prover: Prover) -> Proof | None:
     atoms, facts = Atoms(goal), known(goal)
     orders = [q for base, q in atoms.ring.bases if q > 1 and base.free]
     options = []
-    for k, (left, right) in _groupings(goal, atoms, lambda g: g.op == "sin" or bool(_radicals(goal, g))):
+    for k, (left, right) in _groupings(
+        goal, atoms, lambda g: g.op == "sin" or bool(_radicals(goal, g))
+    ):
         q = num(atoms.ring.bases[k][1] if k >= 0 else max(orders, default=2))
         q = TWO if q is ONE else q
         prover.spend(40 * (left.size + right.size))
@@ -191,7 +194,8 @@ def by_logarithms(goal: Goal, prover: Prover) -> Proof | None:
         return None
     options = {}
     for _, (left, right) in _groupings(goal, Atoms(goal), _is_exponential):
-        if left.exact != 0 and right.exact != 0 and seen(goal, right) & NON_ZERO == POSITIVE:
+        positive = (right,) if is_normal(goal) else (left, right)
+        if left.exact != 0 and all(seen(goal, side) & NON_ZERO == POSITIVE for side in positive):
             prover.spend(40 * (left.size + right.size))
             logs = known(goal).simplify(node("log", right) - node("log", left))
             if (after := _exponentials(goal, logs)) < before:

@@ -44,6 +44,7 @@ class Prover:
         self.suspects: list[dict[Expr, fmpq]] = []  # Points at which a goal seemed false.
         self.proved: dict[Goal, Proof] = {}
         self.failed: dict[Goal, tuple[int, float]] = {}  # The effort and work that did not do.
+        self.notes: dict[object, Any] = {}  # What a tactic has worked out, for later rounds.
         self.path: list[Goal] = []  # The goals under way, outermost first.
         self.tactics: list[Tactic] = []  # The tactics under way.
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from verify.calculus.derivative import derivative
@@ -62,16 +62,33 @@ class Plan(NamedTuple):
 
 
 def by_slopes(goal: Goal, prover: Prover) -> Proof | None:
-    if prover.nested(by_slopes) > 3 + 2 * prover.effort:
+    """Where the slope is algebraic in the variable, or in one function of it."""
+    return _differentiate(goal, prover, decisive=True)
+
+
+def by_repeated_slopes(goal: Goal, prover: Prover) -> Proof | None:
+    """Where the slope must itself be differentiated."""
+    return _differentiate(goal, prover, decisive=False)
+
+
+def _differentiate(goal: Goal, prover: Prover, decisive: bool) -> Proof | None:
+    if not decisive and prover.nested(by_repeated_slopes) > 2 + prover.effort:
         return None
-    if any(kink.op != "if" for kink in kinks(goal.claim)):
+    if prover.nested(by_slopes) > 6 or any(kink.op != "if" for kink in kinks(goal.claim)):
         return None
-    plans = sorted(_plans(goal, prover), key=lambda plan: plan.cost)
-    tactics = (tactic for plan in plans for tactic in _tactics(goal, plan, prover))
-    for _, tactic in zip(range(3 + 2 * prover.effort), tactics, strict=False):
+    chosen = (plan for plan in plans(goal, prover) if (plan.cost[0] == 1) == decisive)
+    tactics = (tactic for plan in chosen for tactic in _tactics(goal, plan, prover))
+    for tactic in islice(tactics, 2 + prover.effort):
         if proof := prover.attempt(tactic, goal, 0.8):
             return proof
     return None
+
+
+def plans(goal: Goal, prover: Prover) -> list[Plan]:
+    """The most promising first."""
+    if (key := (plans, goal)) not in prover.notes:
+        prover.notes[key] = sorted(_plans(goal, prover), key=lambda plan: plan.cost)
+    return list(prover.notes[key])
 
 
 def by_evident_slope(goal: Goal, prover: Prover) -> Proof | None:

@@ -114,6 +114,7 @@ def _always(goal: Goal) -> bool:
 # A move with the whole of the work is final: it keeps the goal's meaning, so once it applies no
 # later move is tried. The moves before the final ones see the claim as it was written.
 MOVES = (
+    Move(linear.by_adding, _inequality, 0.3),
     Move(integrals.by_convergence, integrals.has_integrals),
     Move(integrals.by_comparison, integrals.has_integrals, 0.4),
     Move(integrals.by_enclosed_constants, integrals.has_constants, 0.4),
@@ -166,13 +167,14 @@ MOVES = (
     Move(peeling.by_logarithms, _written, 0.8),
     Move(factoring.by_factors, _inequality, FINAL),
     Move(shifting.by_shifting, _normal, 0.5),
-    Move(linear.by_linear_arithmetic, _narrow, 0.2),
+    Move(linear.by_linear_arithmetic, _narrow, 0.2, effort=2),
     Move(peeling.by_exponentials, _normal, 0.8),
     Move(changes.by_naming_an_atom, _normal, 0.85),
     Move(changes.by_substitution, _several, 0.85),
+    Move(slopes.by_slopes, _normal, 0.8),
     Move(peeling.by_logarithms, _normal, 0.7),
     Move(peeling.by_powers, _normal, 0.7),
-    Move(slopes.by_slopes, _normal, 0.7),
+    Move(slopes.by_repeated_slopes, _normal, 0.7),
     Move(limits.by_limits, _normal, 0.7),
     Move(shifting.by_ordering, _normal, 0.7),
     Move(linear.by_known_inequalities, _inequality, 0.5),
