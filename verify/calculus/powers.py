@@ -138,6 +138,8 @@ def exponential(algebra: Algebra, u: Expr) -> Expr:
         if logs and logs[0].args[0].kind != "C":  # exp(v*log(a)) = a^v, where a > 0.
             rest = algebra.summands(num(c) * m / logs[0])
             parts.append(_split(algebra, logs[0].args[0], rest))
+        elif m.op == "lambertw" and within(algebra.signs(m), NON_ZERO) and c.q == 1 and abs(c) < 9:
+            parts.append(algebra.atomised(m.args[0] / m) ** c)  # W*exp(W) = x, DLMF 4.13.1.
         elif as_power(raised := node("^", E if m is ONE else node("exp", m), num(c))):
             raised = raised.args[0] if c == 1 else raised
             parts.append(raised)
@@ -176,6 +178,8 @@ def _log_of_positive(algebra: Algebra, f: Expr) -> Expr:
 
 def modulus(algebra: Algebra, u: Expr) -> Expr:
     """abs(u) for a real u, which is multiplicative."""
+    if _one_sided(signs := algebra.signs(u)):
+        return algebra.atomised(u if within(signs, NON_NEGATIVE) else -u)
     constant, factors = algebra.factors(u)
     parts = [num(abs(constant))]
     for f, k in factors:

@@ -46,7 +46,7 @@ def _options(goal: Goal, prover: Prover, plan: slopes.Plan) -> Iterator[partial[
     lower = signs == POSITIVE
     ends = [b for b in bounds(facts, x) if b.lower == lower]
     for end in ends or [Bound(x, MINUS_OO if lower else OO, lower, strict=True)]:
-        if ends and slopes._holds_at(goal, f, x, end.at):
+        if ends and slopes.holds_at(goal, f, x, end.at):
             continue  # It has a value there.
         prover.spend(300 + 150 * min(f.size, 300))
         s = fresh(x.name, "R", goal.claim, *goal.hypotheses)
@@ -58,12 +58,12 @@ def _options(goal: Goal, prover: Prover, plan: slopes.Plan) -> Iterator[partial[
 def _from_limit(
     goal: Goal, prover: Prover, plan: slopes.Plan, end: Bound, value: Expr
 ) -> Proof | None:
-    if case := slopes._needs_split(goal, plan):
+    if case := slopes.needs_split(goal, plan):
         return split(goal, prover, case)
     if not end.strict:
         return split(goal, prover, end._replace(strict=True).formula)
     x, f = plan.x, plan.f
-    script = slopes._scaled(goal, prover, plan)
+    script = slopes.scaled(goal, prover, plan)
     hypotheses = script.goal.hypotheses
     script.do(logic.have, compare(ZERO, "<=", value))
     s = fresh(x.name, "R", script.goal.claim, *script.goal.hypotheses)
@@ -71,7 +71,7 @@ def _from_limit(
     script.do(
         rises_from,
         *(s, substitute(f, {x: s}), end.at, 1 if end.lower else -1, x, goal.claim.op, _TERMS),
-        by=partial(slopes._along, hypotheses=hypotheses, x=x, s=s, end=end),
+        by=partial(slopes.along, hypotheses=hypotheses, x=x, s=s, end=end),
         note=(words, x, end.at, f, value),
     )
-    return slopes._by_transitivity(script, f, value)
+    return slopes.by_transitivity(script, f, value)

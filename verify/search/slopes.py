@@ -107,7 +107,7 @@ def by_evident_slope(goal: Goal, prover: Prover) -> Proof | None:
             if signs in (NEGATIVE, POSITIVE):
                 near = [end for end in ends if end.lower == (signs == POSITIVE)]
                 plan = Plan((), x, f, ONE)
-                for end in (end for end in near if _holds_at(goal, f, x, end.at)):
+                for end in (end for end in near if holds_at(goal, f, x, end.at)):
                     options.append((len(near), -len(end.at.free), end, plan))
     for _, _, end, plan in sorted(options, key=lambda option: option[:2])[:1]:
         return _from_end(goal, prover, plan, end)
@@ -185,7 +185,7 @@ def _tactics(goal: Goal, plan: Plan, prover: Prover) -> Iterator[Tactic]:
     facts, (_, x, f, _) = known(goal), plan
     slope = slope_of(goal, f, x)
     prover.spend(200 + 20 * min(slope.size, 3000))
-    ends = [b for b in bounds(facts, x) if _holds_at(goal, f, x, b.at)]
+    ends = [b for b in bounds(facts, x) if holds_at(goal, f, x, b.at)]
     ends.sort(key=lambda b: (not vanishes(goal, substitute(f, {x: b.at})), -len(b.at.free)))
     signs = seen(goal, slope) & NON_ZERO
     if signs != NON_ZERO:
@@ -208,7 +208,7 @@ def _tactics(goal: Goal, plan: Plan, prover: Prover) -> Iterator[Tactic]:
                 break
 
 
-def _holds_at(goal: Goal, f: Expr, x: Expr, point: Expr) -> bool:
+def holds_at(goal: Goal, f: Expr, x: Expr, point: Expr) -> bool:
     """Whether f seems to be defined, and not negative, with the point in place of x."""
     value = substitute(f, {x: point})
     if not sample.plausible(goal.show(defined(value))):
@@ -234,7 +234,7 @@ def _turning_points(goal: Goal, f: Expr, slope: Expr, x: Expr) -> Iterator[Expr]
             else:
                 guesses += [root.at for root in roots(x, g, ZERO)]
     for guess in dict.fromkeys(guesses):
-        if _holds_at(goal, f, x, guess) and not seen(goal, slope * (x - guess)) & NEGATIVE:
+        if holds_at(goal, f, x, guess) and not seen(goal, slope * (x - guess)) & NEGATIVE:
             yield facts.simplify(guess)
 
 
@@ -258,7 +258,7 @@ def _slope_signs(goal: Goal, slope: Expr, x: Expr) -> Iterator[Expr]:
             yield node("log", up) - node("log", down)
 
 
-def _scaled(goal: Goal, prover: Prover, plan: Plan) -> Script:
+def scaled(goal: Goal, prover: Prover, plan: Plan) -> Script:
     script, claim = Script(goal, prover), compare(ZERO, goal.claim.op, plan.f)
     if plan.scale is ONE:
         return script if claim is goal.claim else script.do(algebra, ONE, claim)
@@ -266,7 +266,7 @@ def _scaled(goal: Goal, prover: Prover, plan: Plan) -> Script:
     return script.do(algebra, 1 / plan.scale, claim, note=("Divide by {}", plan.scale))
 
 
-def _needs_split(goal: Goal, plan: Plan) -> Expr | None:
+def needs_split(goal: Goal, plan: Plan) -> Expr | None:
     """A scale that may vanish leaves a case of its own."""
     facts = known(goal)
     for f, _ in facts.factors(plan.scale).powers:
@@ -278,7 +278,7 @@ def _needs_split(goal: Goal, plan: Plan) -> Expr | None:
 
 def _from_end(goal: Goal, prover: Prover, plan: Plan, end: Bound) -> Proof | None:
     """f moves away from zero as x moves away from this end."""
-    if case := _needs_split(goal, plan):
+    if case := needs_split(goal, plan):
         return split(goal, prover, case)
     _, x, f, _ = plan
     start = substitute(f, {x: end.at})
@@ -287,12 +287,12 @@ def _from_end(goal: Goal, prover: Prover, plan: Plan, end: Bound) -> Proof | Non
     )
     if strict and not end.strict:
         return split(goal, prover, end._replace(strict=True).formula)
-    script = _scaled(goal, prover, plan)
+    script = scaled(goal, prover, plan)
     base = compare(ZERO, "<" if goal.claim.op == "<" and not strict else "<=", start)
     hypotheses = script.goal.hypotheses
     script.do(logic.have, base, note=("At {} = {} it holds", x, end.at))
     moves(script, hypotheses, f, x, end, "<" if strict else "<=")
-    return _by_transitivity(script, f, start)
+    return by_transitivity(script, f, start)
 
 
 def moves(
@@ -307,11 +307,11 @@ def moves(
         f,
         x,
     )
-    along = partial(_along, hypotheses=hypotheses, x=x, s=s, end=end)
-    script.do(rises, s, *segment, relation, by=along, note=note)
+    on_segment = partial(along, hypotheses=hypotheses, x=x, s=s, end=end)
+    script.do(rises, s, *segment, relation, by=on_segment, note=note)
 
 
-def _by_transitivity(script: Script, f: Expr, start: Expr) -> Proof:
+def by_transitivity(script: Script, f: Expr, start: Expr) -> Proof:
     relation = script.goal.hypotheses[-1].op
     step = compare(ZERO, relation, f - start)
     script.do(logic.have, step, by=only(step, partial(_restated, like=script.goal.hypotheses[-1])))
@@ -323,7 +323,7 @@ def _restated(goal: Goal, prover: Prover, like: Expr) -> Proof | None:
     return Script(goal, prover).do(algebra, ONE, like).finish(by_evidence)
 
 
-def _along(
+def along(
     goal: Goal, prover: Prover, hypotheses: tuple[Expr, ...], x: Expr, s: Expr, end: Bound
 ) -> Proof | None:
     """Prove a claim about the point s of the segment, from what it inherits from x."""
@@ -358,7 +358,7 @@ def _along(
 
 def _around(goal: Goal, prover: Prover, plan: Plan, point: Expr) -> Proof | None:
     """f falls up to a point, and rises from there."""
-    if case := _needs_split(goal, plan):
+    if case := needs_split(goal, plan):
         return split(goal, prover, case)
     x = plan.x
 
@@ -378,7 +378,7 @@ def _from_both_ends(
     goal: Goal, prover: Prover, plan: Plan, g: Expr, low: Bound, high: Bound
 ) -> Proof | None:
     """The slope has the sign of g, which falls: so f rises and then falls."""
-    if case := _needs_split(goal, plan):
+    if case := needs_split(goal, plan):
         return split(goal, prover, case)
     _, x, f, _ = plan
     for end in (low, high):
@@ -389,7 +389,7 @@ def _from_both_ends(
         rising = case.hypotheses[-1].args[0] is ZERO
         end = low if rising else high
         start = substitute(f, {x: end.at})
-        script = _scaled(case, prover, plan)
+        script = scaled(case, prover, plan)
         script.do(
             logic.have,
             compare(ZERO, goal.claim.op if seen(goal, start) == POSITIVE else "<=", start),
@@ -399,11 +399,11 @@ def _from_both_ends(
         s = fresh(x.name, "R", script.goal.claim, *script.goal.hypotheses)
         template = substitute(f, {x: s})
         segment = (template, end.at, x) if rising else (-template, x, end.at)
-        along = partial(_along, hypotheses=goal.hypotheses, x=x, s=s, end=end)
+        on_segment = partial(along, hypotheses=goal.hypotheses, x=x, s=s, end=end)
 
         def premise(inner: Goal, prover: Prover) -> Proof | None:
             if inner.claim is not compare(ZERO, relation, derivative(segment[0], s)):
-                return along(inner, prover)
+                return on_segment(inner, prover)
             t = fresh(x.name, "R", inner.claim, *inner.hypotheses)
             ends = (s, x) if rising else (x, s)
             within = partial(_between, outer=goal, x=x, t=t)
@@ -418,7 +418,7 @@ def _from_both_ends(
             ).finish()
 
         script.do(rises, s, *segment, relation, by=premise)
-        return _by_transitivity(script, f, start)
+        return by_transitivity(script, f, start)
 
     proof = split(goal, prover, compare(ZERO, "<=", g), by=side)
     words = "In {} the difference first rises and then falls, so it is least at {} or {}"
