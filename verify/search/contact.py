@@ -17,7 +17,7 @@ from verify.calculus.enclosure import Box, enclose
 from verify.calculus.signs import Context, context
 from verify.calculus.taylor import coefficients
 from verify.errors import Rejected
-from verify.language.expr import PI, RELATIONS, ZERO, Expr, node, substitute, walk
+from verify.language.expr import PI, RELATIONS, ZERO, Expr, node, walk
 from verify.search.estimate import Array, quietly
 from verify.search.identify import identify
 from verify.search.isolate import roots
@@ -40,10 +40,11 @@ def location(point: Expr) -> float:
     return float(size.middle()) if size.is_finite() else float("nan")
 
 
-def may_vanish(e: Expr) -> bool:
-    """Whether a closed term is zero to many digits, or has no value."""
+def may_vanish(e: Expr, at: dict[Expr, Expr]) -> bool:
+    """Whether a term is zero to many digits at a point, or has no bounded value there."""
     with ctx.workprec(_BITS):
-        return not enclose(e, {}).sign()
+        size = enclose(e, {x: enclose(value, {}) for x, value in at.items()})
+    return not (size.sign() and size.is_finite())
 
 
 def is_critical(e: Expr, x: Expr, point: Expr, box: Box) -> bool:
@@ -83,7 +84,7 @@ def critical_points(e: Expr, x: Expr, known: Context) -> list[Expr]:
     for a, b in sorted(_dips(e, x, low, high), key=lambda dip: abs(dip[0])):
         if misses < _MISSES and len(found) < MAX_POINTS and not any(a <= at <= b for at in found):
             guesses = (point for point in _guesses(e, x, a, b) if a <= location(point) <= b)
-            if point := next((p for p in guesses if may_vanish(substitute(e, {x: p}))), None):
+            if point := next((p for p in guesses if may_vanish(e, {x: p})), None):
                 note(point)
             misses += point is None
     for end in (low, high):  # One that the hypotheses do not state outright.

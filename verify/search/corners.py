@@ -77,7 +77,7 @@ def _isolated_contacts(goal: Goal, unknowns: list[Expr]) -> Iterator[dict[Expr, 
     ends = [[b.at for b in bounds(facts, x) if not b.at.free] for x in unknowns]
     for point in dict.fromkeys([*_lowest(goal, unknowns), *product(*ends)]):
         centre = dict(zip(unknowns, point, strict=True))
-        if may_vanish(substitute(difference, centre)) and _rises_around(goal, centre):
+        if may_vanish(difference, centre) and _rises_around(goal, centre):
             yield centre
 
 

@@ -32,9 +32,10 @@ from verify.language.expr import (
     variables,
 )
 from verify.language.logic import compare, margin
-from verify.search.contact import critical_points, location
+from verify.search.boxes import by_boxes
+from verify.search.contact import critical_points, location, may_vanish
 from verify.search.prover import Prover, Script, Stuck, Tactic
-from verify.search.steps import bounds, by_evidence, known
+from verify.search.steps import INEQUALITIES, bounds, by_evidence, is_bound, known
 
 _TERMS = (3, 6, 10, 16, 28, 48)  # Tried in turn, until the leading term shows.
 _HALVINGS = (0, 1, 2, 3, 5, 8, 12, 20, 40, 100)  # Of a neighbourhood, until the sign shows on it.
@@ -51,6 +52,18 @@ class End(NamedTuple):
 
 
 Ends: TypeAlias = dict[tuple[Expr, int], End]
+
+
+def comes_first(goal: Goal, prover: Prover) -> bool:
+    """Whether subdivision alone is unlikely to do for a claim in one variable."""
+    if goal.claim.op not in INEQUALITIES or [x.kind for x in goal.claim.free] != ["R"]:
+        return False
+    (x,), difference = goal.claim.free, margin(goal.claim)
+    if prover.effort:
+        facts = known(goal)
+        return not facts.enclosure(x).is_finite() or bool(critical_points(difference, x, facts))
+    ends = (side for h in goal.hypotheses if is_bound(h, x) for side in h.args if not side.free)
+    return any(may_vanish(difference, {x: end}) for end in ends)
 
 
 def by_expansion(goal: Goal, prover: Prover) -> Proof | None:
@@ -96,7 +109,7 @@ def _leading_term(goal: Goal, prover: Prover, x: Expr, point: Expr, side: int) -
 
 
 def _work(goal: Goal, terms: int) -> float:
-    return min(goal.claim.size, 300) * (25 + 2 * terms * terms) * len(goal.claim.free) ** 2
+    return min(goal.claim.size, 300) * (20 + terms * terms) * len(goal.claim.free) ** 2
 
 
 @lru_cache(maxsize=1024)
@@ -193,8 +206,10 @@ def _at_point(goal: Goal, prover: Prover, x: Expr, point: Expr) -> Proof:
 
 def _peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
     """Prove the claim near each end by expansion, and on what is left by the whole strategy."""
-    if not ends or known(goal).absurd:
-        return prover.need(goal)
+    if known(goal).absurd:
+        return prover.need(goal, by_evidence)
+    if not ends:
+        return _rest(goal, prover)
     end, *others = ends
     room = float(known(goal).enclosure(distance(x, end.point, end.side)).magnitude())
     unit = abs(location(end.point)) / 4
@@ -216,6 +231,13 @@ def _peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
         if proof := _expanded(inside, prover, x, end, edge):
             return done.close(prover.need(defined), proof, _peel(outside, prover, x, others))
     raise Stuck
+
+
+def _rest(goal: Goal, prover: Prover) -> Proof:
+    """What is left should have slack, so subdivision comes first."""
+    if proof := prover.proved.get(goal) or prover.attempt(by_boxes, goal, 0.8):
+        prover.proved[goal] = proof
+    return prover.need(goal)
 
 
 def _expanded(goal: Goal, prover: Prover, x: Expr, end: End, edge: Expr | None) -> Proof | None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import reduce
+from functools import partial, reduce
 
 from flint import fmpq
 
@@ -87,7 +87,9 @@ def by_periodicity(goal: Goal, prover: Prover) -> Proof | None:
         for period in _periods(difference, x, goal):
             wide = not facts.enclosure(x).width() <= 3 * facts.enclosure(period).hi
             if wide and facts.is_zero(substitute(difference, {x: x + period}) - difference):
-                return _on_one_period(goal, prover, x, period)
+                tactic = partial(_on_one_period, x=x, period=period)
+                if proof := prover.attempt(tactic, goal, 0.8):
+                    return proof
     return None
 
 

@@ -153,7 +153,8 @@ MOVES = (
     Move(connectives.by_branches, _always, FINAL),
     Move(rescaling.by_periodicity, _real, 0.8),
     Move(rescaling.by_logarithmic_scale, _single),
-    Move(expand.by_expansion, _single, 0.8),
+    Move(expand.by_expansion, _single, 0.9),
+    Move(boxes.by_few_boxes, _single, 0.5),
     Move(peeling.by_same_function, _inequality, 0.7),
     Move(plane.by_vanishing_argument, _complex, FINAL),
     Move(plane.by_majorant, _complex_inequality, 0.4),
@@ -208,7 +209,8 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
     prover.spend(100 + 5 * min(claim.size, 2000))
     if not plausible(goal):
         return None
-    early = boxes.comes_first(goal, prover)
+    touches = expand.comes_first(goal, prover)
+    early = not touches and boxes.comes_first(goal, prover)
     if early and (proof := prover.attempt(boxes.by_boxes, goal, 0.9)):
         return proof
     if proof := prover.attempt(by_evidence, goal):
@@ -217,7 +219,7 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
         return proof
     if script := connectives.tidied(goal, prover) or factoring.without_kinks(goal, prover):
         return script.finish()
-    if not early and (proof := prover.attempt(boxes.by_few_boxes, goal, 0.3)):
+    if not (early or touches) and (proof := prover.attempt(boxes.by_few_boxes, goal, 0.3)):
         return proof
     if connectives.seems_empty(goal):
         if proof := prover.attempt(connectives.by_contradiction, goal, 0.3):
