@@ -45,6 +45,17 @@ def interval(enclosure: Enclosure) -> str:
     return low if low == high else f"[{low}, {high}]"
 
 
+def _brief(enclosure: Enclosure) -> str:
+    """A wider enclosure, with few enough digits for a table."""
+    from decimal import ROUND_CEILING, ROUND_FLOOR, Context
+
+    low, high = (
+        end if len(end) <= 9 else f"{Context(7, rounding, traps=[]).create_decimal(end):g}"
+        for end, rounding in zip(enclosure, (ROUND_FLOOR, ROUND_CEILING), strict=True)
+    )
+    return interval(enclosure if "NaN" in low + high else (low, high))
+
+
 def _value(term: str, enclosure: Enclosure) -> str:
     return f"{term} {'=' if enclosure[0] == enclosure[1] else 'is in'} {interval(enclosure)}"
 
@@ -60,7 +71,7 @@ def headline(result: Result) -> str:
     """The one thing to know besides the verdict."""
     if result.verdict in ("refuted", "undefined"):
         return _place(result)
-    if result.given and result.verdict != "assumed":
+    if result.given:
         return "given " + ", ".join(result.given)
     if result.verdict == "sampled" and result.instances:
         return f"at {len(result.instances)} listed instance{'s' * (len(result.instances) > 1)}"
@@ -107,7 +118,7 @@ def _smallest_margin(survey: Survey | None) -> str:
         return ""
     margin, point = min(cases, key=lambda case: float(case[0][0]))
     place = f", at {at(point)}" if point else ""
-    return f"Of {survey.tried} tried, the smallest margin is {interval(margin)}{place}."
+    return f"Of {survey.tried} tried, the smallest margin is {_brief(margin)}{place}."
 
 
 def _reliance(result: Result) -> Iterator[Part]:
@@ -149,8 +160,8 @@ def sample_table(caption: str, survey: Survey, samples: Sequence[Sample]) -> Tab
         [
             *[sample.label] * labelled,
             at(sample.point),
-            *map(interval, sample.sides),
-            interval(sample.margin) if sample.margin else "",
+            *map(_brief, sample.sides),
+            _brief(sample.margin) if sample.margin else "",
         ]
         for sample in samples
     ]

@@ -25,6 +25,10 @@ def survey(settler: Settler, samples: int) -> Survey:
         caption = f"The margin along {margins.x_label}"
         caption += f", with {at(margins.through)}" if margins.through else ""
         plot = Plot(caption, margins.x_label, "margin", [Curve("margin", margins.x, margins.y)])
+    elif (ranked := sorted(float(s.margin[0]) for s in found.samples if s.margin))[1:]:
+        curve = Curve("margin", list(range(1, len(ranked) + 1)), ranked, "points")
+        caption = "The margins of the samples, in order"
+        plot = Plot(caption, "rank", "margin", [curve], log_y=ranked[0] > 0)
     drawn, worst = ([Sample(*row) for row in rows] for rows in (found.samples, found.worst))
     return Survey(found.sides, drawn, worst, found.tried, plot)
 
@@ -34,7 +38,9 @@ def repairs(settler: Settler) -> list[Answer]:
 
     counterexample = settler(settler.statement).counterexample
     answers = []
-    for repair in nearby(counterexample, settler.briefly, settler.seconds) if counterexample else ():
+    for repair in (
+        nearby(counterexample, settler.briefly, settler.seconds) if counterexample else ()
+    ):
         statement = repair.statement
         answers.append(
             settler.answer(

@@ -8,21 +8,44 @@ from typing import TYPE_CHECKING
 from verify.audit.account import details, headline
 
 if TYPE_CHECKING:
+    from xml.etree.ElementTree import Element
+
     from verify.audit.result import Report, Result
 
+_SPACED_CALL = '<mo lspace="0.1667em">&ApplyFunction;</mo><mrow><mo>('
+_BREAKS = frozenset("<≤=≠≥>+−")
 _COLOURS = {"proved": "#2e8b57", "refuted": "#d1453b", "undefined": "#d1453b"}
 
 
 def statement_html(result: Result) -> str:
     """The statement as MathML; as text if it is prose, or too much for the typesetter."""
+    from xml.etree.ElementTree import ParseError, fromstring, tostring
+
     from math_core import LatexError, LatexToMathML
 
     if not result.latex:
         return escape(result.statement)
     try:
-        return LatexToMathML().convert_with_local_state(result.latex, displaystyle=True)
-    except LatexError:
+        markup = LatexToMathML().convert_with_local_state(result.latex, displaystyle=True)
+        markup = markup.replace(_SPACED_CALL, "<mrow><mo>(")
+        math = fromstring(markup.replace("&ApplyFunction;", "\u2061"))
+        return "<wbr>".join(tostring(piece, encoding="unicode") for piece in _pieces(math))
+    except (LatexError, ParseError, RecursionError):
         return f"<code>{escape(result.statement)}</code>"
+
+
+def _pieces(math: Element) -> list[Element]:
+    """Browsers never break a formula, so part it before its outermost relations and sums."""
+    pieces: list[Element] = []
+    for part in math:
+        operator = part.tag == "mo" and part.text in _BREAKS and "lspace" not in part.attrib
+        quad = part.tag == "mspace" and part.get("width") == "1em"
+        if not pieces or quad or (operator and len(pieces[-1]) and pieces[-1][-1].tag != "mo"):
+            if pieces and operator:
+                part.set("form", "infix")
+            pieces.append(math.makeelement("math", {"displaystyle": "true"}))
+        pieces[-1].append(part)
+    return pieces
 
 
 def _verdict(result: Result) -> str:
@@ -34,7 +57,7 @@ def text_html(text: str) -> str:
 
 
 def result_html(result: Result) -> str:
-    return f"{_verdict(result)}{statement_html(result)}{text_html(details(result))}"
+    return f"{_verdict(result)}<p>{statement_html(result)}</p>{text_html(details(result))}"
 
 
 def report_html(report: Report) -> str:

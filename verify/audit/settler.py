@@ -18,10 +18,11 @@ from verify.calculus.signs import PRECISION
 from verify.errors import ClaimError, Rejected
 from verify.kernel import certificate
 from verify.kernel.goal import Goal
-from verify.kernel.theorem import Theorem, lemma
+from verify.kernel.theorem import Theorem, lemma, obligations
 from verify.kernel.witness import Counterexample, in_domain
 from verify.language.expr import Expr
 from verify.language.hints import read_hints
+from verify.language.logic import conjuncts
 from verify.language.offers import Model, read_model, read_points
 from verify.language.parser import read_term
 from verify.language.printer import show
@@ -124,7 +125,9 @@ class Settler:
             details |= {"outline": record.outline, "point": record.point}
             details |= {"given": self.question.given(using)}
             return _certified(stated(statement, Verdict.PROVED, **details), entry)
-        return Answer(stated(statement, Verdict.UNDECIDED, **_unsettled(outcome), **details))
+        return Answer(
+            stated(statement, Verdict.UNDECIDED, **_unsettled(statement, outcome), **details)
+        )
 
     def refuted(self, found: Counterexample) -> Answer:
         return _certified(refutation(found), certificate.disproved(self.question.id, found))
@@ -164,16 +167,34 @@ def _require_inside(statement: Statement, point: Point | None) -> None:
             raise Rejected("the point is outside the domain")
 
 
-def _unsettled(outcome: Outcome) -> dict[str, Any]:
+def _unsettled(statement: Statement, outcome: Outcome) -> dict[str, Any]:
+    """What is proved and what is left, without repeating the statement's own conditions."""
+    relation = obligations(statement)[-1]
+    links = conjuncts(relation.claim)
+
+    def words(goal: Goal) -> str:
+        extra = [_formula(h) for h in goal.hypotheses if h not in relation.hypotheses]
+        return _formula(goal.claim) + (f" where {' and '.join(extra)}" if extra else "")
+
+    def is_relation(goal: Goal) -> bool:
+        return goal.claim in links and set(relation.hypotheses) <= set(goal.hypotheses)
+
+    left = [
+        words(g) if is_relation(g) else f"{words(g)}, for a term to be defined"
+        for g in outcome.open
+    ]
+    settled = [words(goal) for goal in outcome.settled if is_relation(goal)]
+    if all(map(is_relation, outcome.open)):
+        settled.insert(0, "every term is defined")
     return {
-        "reason": "the time ran out" if outcome.timed_out else "the search used up its budget",
+        "reason": "the time ran out"
+        if outcome.timed_out
+        else "the search used up its budget of work",
         "timed_out": outcome.timed_out,
-        "settled": list(map(_goal, outcome.settled)),
-        "open": list(map(_goal, outcome.open)),
+        "settled": settled,
+        "open": left,
     }
 
 
-def _goal(goal: Goal) -> str:
-    claim = show(goal.claim) if goal.claim.size <= 4 * MAX_SIZE else "a long inequality"
-    shown = [show(h) for h in goal.hypotheses if h.op != "forall" and h.size <= MAX_SIZE]
-    return f"{claim} where {' and '.join(shown)}" if shown else claim
+def _formula(e: Expr) -> str:
+    return show(e) if e.size <= 4 * MAX_SIZE else "a long formula"

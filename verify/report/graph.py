@@ -42,11 +42,8 @@ def carried(claims: Sequence[Result]) -> dict[str, list[str]]:
     for id, used in _uses(claims).items():
         for other in used:
             users[other].append(id)
-    return {
-        claim.id: _reach(claim.id, users)[1:]
-        for claim in claims
-        if claim.verdict in (Verdict.REFUTED, Verdict.UNDEFINED) and claim.id in users
-    }
+    failed = (claim.id for claim in claims if claim.verdict in (Verdict.REFUTED, Verdict.UNDEFINED))
+    return {id: _reach(id, users)[1:] for id in failed if users[id]}
 
 
 def _reach(start: str, neighbours: defaultdict[str, list[str]]) -> list[str]:
@@ -62,6 +59,9 @@ def drawings(claims: Sequence[Result]) -> list[list[Node]]:
     """One drawing for each connected set of claims. A claim stands below those that it uses."""
     by_id = {claim.id: claim for claim in claims}
     uses = _uses(claims)
+    for id, used in uses.items():  # An assumption that comes in through another row needs no line.
+        inherited = {name for other in used for name in by_id[other].given}
+        uses[id] = [other for other in used if other not in inherited]
     neighbours = defaultdict(list)
     for id, used in uses.items():
         for other in used:
