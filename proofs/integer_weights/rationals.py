@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import decimal
 import numbers
 from fractions import Fraction
 from typing import TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
 
+from verify.arithmetic.decimals import outward
 from verify.errors import ClaimError
 from verify.language.parser import read_term
 
@@ -58,9 +58,8 @@ def fraction(value: fmpq) -> Fraction:
 
 def rounded(value: Fraction | fmpq, digits: int = 6, *, up: bool = True) -> str:
     """A decimal that is no smaller than the value, or else no larger."""
-    direction = decimal.ROUND_CEILING if up else decimal.ROUND_FLOOR
-    context = decimal.Context(digits, direction)
-    return f"{context.divide(int(value.numerator), int(value.denominator)):g}"
+    low, high = outward(exact(value, "a result"), digits)
+    return high if up else low
 
 
 def log10(value: int | fmpq) -> float:

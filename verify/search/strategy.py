@@ -12,6 +12,7 @@ from verify.kernel.proof import Proof, step
 from verify.language.expr import RELATIONS
 from verify.search import (
     boxes,
+    chaining,
     changes,
     connectives,
     constant,
@@ -114,6 +115,8 @@ def _always(goal: Goal) -> bool:
 # A move with the whole of the work is final: it keeps the goal's meaning, so once it applies no
 # later move is tried. The moves before the final ones see the claim as it was written.
 MOVES = (
+    Move(chaining.by_equal_terms, _atom),
+    Move(chaining.by_chaining, _inequality, 0.4),
     Move(linear.by_adding, _inequality, 0.3),
     Move(integrals.by_convergence, integrals.has_integrals),
     Move(integrals.by_comparison, integrals.has_integrals, 0.4),
