@@ -25,7 +25,7 @@ from verify.language.expr import MINUS_OO, OO, Expr, Kind, is_infinite
 from verify.language.logic import conjunction, conjuncts, forall, plain
 from verify.language.recursion import Sequences, calls
 from verify.language.statement import Binding, Statement
-from verify.language.terms import TermReader
+from verify.language.terms import TermReader, as_written
 from verify.language.tokens import Token, find, is_name
 
 SETS = ("R", "Z", "C")
@@ -58,10 +58,15 @@ class StatementReader(TermReader):
     def quantified_formula(self) -> Expr:
         """A statement inside another, whose variables it sees, as one formula."""
         relation, bindings, conditions = self.quantified(self.formula, self.local)
-        guard = plain(conjunction([*(binding.bounds() for binding in bindings), *conditions]))
-        if bindings or conditions:
-            return forall([binding.var for binding in bindings], guard, plain(relation))
-        return plain(relation)
+        if not (bindings or conditions):
+            return plain(relation)
+        guard = conjunction([*(binding.bounds() for binding in bindings), *conditions])
+        both, bound = forall((), plain(guard), plain(relation)), [b.var for b in bindings]
+        for k, x in enumerate(bound):
+            name = next(name for name, e in self.local.items() if e is x)
+            if all(other.name != name for other in bound):
+                both, bound[k] = as_written(x, name, both)
+        return forall(bound, *both.args)
 
     def quantified(
         self, head: Callable[[], Expr], names: dict[str, Expr]

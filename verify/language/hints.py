@@ -8,7 +8,6 @@ from typing import TypeAlias
 
 from verify.language.expr import Expr, var
 from verify.language.logic import plain
-from verify.language.notation.reading import draft
 from verify.language.offers import OfferReader, offered
 from verify.language.statement import Binding, Statement
 from verify.language.tokens import Token, suggestion
@@ -136,16 +135,10 @@ class HintReader(OfferReader):
         if isinstance(fact, Statement):
             own = {x.name: x for x in fact.variables}
         else:
-            bound = fact.args[2:] if fact.op == "forall" else ()
-            own = dict(zip(self._written_names(name.text), bound, strict=True))
+            own = {x.name: x for x in fact.args[2:]} if fact.op == "forall" else {}
         values: dict[Expr, Expr] = {}
         while self.accept("," if values else "with"):
             x = self.variable(own)
             self.expect("==")
             values[x] = self.value_for(x)
         return Use(fact, values)
-
-    def _written_names(self, label: str) -> list[str]:
-        """A supposition's variables as it spells them: one that clashes has been renamed."""
-        body = next(s.body for s in self.scope.suppositions if s.id == label)
-        return draft(body, self.scope).domain.names()

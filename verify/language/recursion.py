@@ -6,7 +6,7 @@ from verify.language import limits
 from verify.language.declarations import Equation
 from verify.language.expr import BINDERS, Expr, Kind, apply, substitute, walk
 from verify.language.statement import Recursion
-from verify.language.terms import TermReader, as_complex
+from verify.language.terms import TermReader, as_complex, as_written, bound_anew
 from verify.language.tokens import Token
 
 
@@ -22,32 +22,45 @@ class Sequences:
         self.reader = reader
         self.done: dict[str, Recursion] = {}
         self.open: dict[str, Kind] = {}
+        self.parameters: dict[str, set[str]] = {}  # The variables on which each depends.
 
     def recursions(self) -> tuple[Recursion, ...]:
         """Each after those that it calls."""
         return tuple(self.done.values())
 
     def kind(self, token: Token) -> Kind:
-        """Real, unless some equation has a complex value."""
+        """The kind of a sequence that is called here."""
         name = token.text
         if name in self.open:
             if name != next(reversed(self.open)):
                 raise token.error(f"{name} and another sequence are defined by one another")
             return self.open[name]
-        kinds: tuple[Kind, ...] = ("R", "C")
-        for kind in kinds:
-            if name not in self.done:
-                self.open[name] = kind
-                reader, outer = self.reader, (self.reader.expansions, self.reader.inside)
-                reader.expansions, reader.inside = {}, []
-                try:
-                    recursion = self._read(reader.scope.sequences[name], kind)
-                finally:
-                    reader.expansions, reader.inside = outer
-                del self.open[name]
-                if all((e.kind == "C") == (kind == "C") for e in _values(recursion)):
-                    self.done[name] = recursion
+        if name not in self.done:
+            self._define(name)
+        if clash := self.parameters[name] & self.reader.rebound():
+            raise token.error(f"{name} depends on {min(clash)}, and {bound_anew(min(clash))}")
         return self.done[name].sequence.kind
+
+    def _define(self, name: str) -> None:
+        """Read a sequence apart from its caller: as real, unless some value is then complex."""
+        reader = self.reader
+        outer = reader.expansions, reader.inside, reader.local, reader.hidden
+        kinds: tuple[Kind, ...] = ("R", "C")
+        try:
+            for kind in kinds:
+                reader.expansions, reader.inside, reader.local = {}, [], {}
+                reader.hidden, self.open[name] = frozenset(), kind
+                recursion = self._read(reader.scope.sequences[name], kind)
+                values = [*recursion.initial, recursion.step]
+                if all(e.kind != "C" for e in values):
+                    break
+        finally:
+            reader.expansions, reader.inside, reader.local, reader.hidden = outer
+        del self.open[name]
+        free = [e.free for e in recursion.initial] + [recursion.step.free - {recursion.index}]
+        inherited = (self.parameters.get(call.name, ()) for call in calls(*values))
+        self.parameters[name] = {x.name for group in free for x in group}.union(*inherited)
+        self.done[name] = recursion
 
     def _read(self, equations: list[Equation], kind: Kind) -> Recursion:
         first, name = equations[0].name, equations[0].name.text
@@ -68,28 +81,28 @@ class Sequences:
         if any(call.name == name for call in calls(*initial)):
             raise first.error(f"a first value of {name} cannot use {name}")
         value = self._value(step, {step.index: written}, kind)
-        sequence = apply(name, kind, index)
         earlier = {}
         for call in calls(value):
             if call.name == name:
                 lag = _offset(call.args[0], index)
-                if lag is None or not 0 <= lag < order or _rebinds(value, index):
+                if lag is None or not 0 <= lag < order or _is_rebound(index, call, value):
                     terms = "term" if order == 1 else f"{order} terms"
                     raise step.name.error(f"the step of {name} may use only the {terms} before it")
                 earlier[call] = apply(name, kind, index + lag)
-        return Recursion(sequence, index, start, initial, substitute(value, earlier))
+        value = substitute(value, earlier)
+        if all(x.name != step.index for e in initial for x in e.free):
+            value, index = as_written(index, step.index, value)
+        return Recursion(apply(name, kind, index), index, start, initial, value)
 
     def _value(self, equation: Equation, names: dict[str, Expr], kind: Kind) -> Expr:
         value = self.reader.within(equation.name, equation.body, names, self.reader.term)
         return as_complex(value) if kind == "C" else value
 
 
-def _values(recursion: Recursion) -> list[Expr]:
-    return [*recursion.initial, recursion.step]
-
-
-def _rebinds(e: Expr, index: Expr) -> bool:
-    return any(part.op in BINDERS and part.args[1] is index for part in walk(e, closed=()))
+def _is_rebound(index: Expr, call: Expr, e: Expr) -> bool:
+    """Whether the call occurs in e under a binder of the index, where that is another variable."""
+    binders = (part for part in walk(e, closed=()) if part.op in BINDERS and part.args[1] is index)
+    return any(call in calls(binder.args[0]) for binder in binders)
 
 
 def _offset(e: Expr, index: Expr) -> int | None:

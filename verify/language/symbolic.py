@@ -193,7 +193,7 @@ def _atom(s: Any) -> Expr:
     if s.is_Symbol:
         tokens = symbols(tokenize(Source(s.name.removeprefix("\\").replace("$", "?"))), Scope())
         name = "".join(token.text for token in tokens if token.text not in "{}")
-        if not is_name(name) or name == "oo" or " " in s.name:
+        if not is_name(name) or name == "oo" or not {" ", "#"}.isdisjoint(s.name):
             raise ClaimError(f"a name has letters, digits and _; rename the symbol {s.name!r}")
         return var(name)
     if s.is_Float:

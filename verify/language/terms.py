@@ -60,6 +60,18 @@ def as_complex(e: Expr) -> Expr:
     return e if e.kind == "C" else node("complex", e)
 
 
+def as_written(index: Expr, name: str, body: Expr) -> tuple[Expr, Expr]:
+    """A body and its bound variable, which takes back its name if that captures nothing."""
+    if index.name == name or any(x.name == name for x in body.free):
+        return body, index
+    return substitute(body, {index: var(name, index.kind)}), var(name, index.kind)
+
+
+def bound_anew(name: str) -> str:
+    doubt = f"{name} may be the claim's own, or the {name} that is bound where this is used"
+    return f"{doubt}; rename one, or make it a parameter"
+
+
 @lru_cache(maxsize=1024)
 def _decimal(text: str) -> Expr | None:
     mantissa, _, exponent = text.lower().partition("e")
@@ -91,6 +103,7 @@ class TermReader(Cursor):
         self.local: dict[str, Expr] = {}  # Parameters and indices.
         self.indices: list[Expr] = []  # Enclosing indices, and the variables that they hide.
         self.inside: list[Token] = []  # The declarations being read, outermost first.
+        self.hidden: frozenset[str] = frozenset()  # Variables that a caller has bound anew.
         self.expansions: dict[tuple[object, ...], Expr] = {}
         self.tokens_expanded = 0
 
@@ -190,6 +203,8 @@ class TermReader(Cursor):
         if name in self.variables:
             if self.inside and (definition or name in CONSTANTS):
                 raise token.error(f"{name} is both a constant and a variable here; rename one")
+            if name in self.hidden:
+                raise token.error(bound_anew(name))
             return self.variables[name]
         if definition:
             return self._expansion(token, definition, [])
@@ -261,12 +276,17 @@ class TermReader(Cursor):
 
     def _expansion(self, token: Token, definition: Definition, args: list[Expr]) -> Expr:
         self._count(token, args, len(definition.parameters))
-        key = (token.text, tuple(self.variables.values()), *args)
+        key = (token.text, tuple(self.variables.values()), self.rebound(), *args)
         if key not in self.expansions:
             names = dict(zip(definition.parameters, args, strict=True))
             self.expansions[key] = self.within(definition.name, definition.body, names, self.term)
         e = self.small(self.expansions[key])
         return e if self.expand else apply(token.text, e.kind, *args)
+
+    def rebound(self) -> frozenset[str]:
+        """The variables of the statement whose names mean something else here."""
+        local = self.local.items()
+        return self.hidden.union(name for name, e in local if self.variables.get(name, e) is not e)
 
     def within(
         self, name: Token, body: Sequence[Token], names: Mapping[str, Expr], read: Callable[[], T]
@@ -278,7 +298,8 @@ class TermReader(Cursor):
         if self.tokens_expanded > limits.EXPANSION:
             raise name.error(f"definitions expand past the limit of {limits.EXPANSION:,} tokens")
         self.descend()
-        outer = self.tokens, self.place, self.local
+        outer = self.tokens, self.place, self.local, self.hidden
+        self.hidden = self.rebound()
         self.tokens, self.place, self.local = body, 0, dict(names)
         self.inside.append(name)
         try:
@@ -291,7 +312,7 @@ class TermReader(Cursor):
             raise ClaimError(f"{error}\n{use}") from None
         finally:
             self.inside.pop()
-            self.tokens, self.place, self.local = outer
+            self.tokens, self.place, self.local, self.hidden = outer
         self.depth -= 1
         return result
 
@@ -333,10 +354,7 @@ class TermReader(Cursor):
         del self.indices[-2:]
         self.expect(",")
         self.take()
-        # A sequence may depend on a variable without showing it.
-        if index.name == name or self.scope.sequences or any(x.name == name for x in body.free):
-            return body, index
-        return substitute(self.small(body), {index: var(name, kind)}), var(name, kind)
+        return as_written(index, name, self.small(body))
 
     def _diff(self, name: Token, *, at_point: bool) -> Expr:
         """`diff(body, x)` or `diff(body, x = point)`, and after either an optional order."""

@@ -98,7 +98,7 @@ class _Reader:
         try:
             if not Path(name).is_absolute() and path.resolve(strict=True).suffix in suffixes:
                 return path
-        except (OSError, RuntimeError):
+        except (OSError, RuntimeError, ValueError):
             raise block.id.error(f"there is no file {path}") from None
         raise block.id.error(f"expected a relative path to a {' or '.join(suffixes)} file")
 

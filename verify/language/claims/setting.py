@@ -16,7 +16,8 @@ from verify.language.declarations import (
 )
 from verify.language.expr import Kind, var
 from verify.language.grammar import StatementReader, declaration
-from verify.language.notation.domains import Domain, Tokens, free_names, read_domain
+from verify.language.notation.binding import free_names
+from verify.language.notation.domains import Domain, Tokens, read_domain
 from verify.language.notation.reading import Draft, base_declaration, base_offer, draft, symbols
 from verify.language.parser import spell_declaration
 from verify.language.statement import Statement

@@ -83,15 +83,15 @@ class AtomReader(FactorReader):
         token, is_function = self.next, functions.at_function(self)
         self._refuse_bare_word()
         parts = self.stem()
-        if is_function:
+        if is_function and not self._is_own_name(token):
             return functions.applied(self, token, parts[0])
         if parts[0] == "O" and self.skip(r"\^ \*"):
             bound = call(token, "O", *self.arguments())
             return Phrase([*token.spelt("O", "*"), *bound.tokens[1:]])
-        if self.scope.is_function("_".join(parts)):
+        if len(parts) > 1 and self.scope.is_function("_".join(parts)):
             return functions.applied(self, token, "_".join(parts))
         name = self.decorated(token, parts)
-        if self.scope.is_function(name.text):
+        if name.text != parts[0] and self.scope.is_function(name.text):
             return functions.applied(self, token, name.text)
         if parts[1:2] == ["bar"] and (plain := name.text.replace("_bar", "")) in self.complexes:
             return call(token, "conj", words(token, plain))
@@ -102,6 +102,11 @@ class AtomReader(FactorReader):
         if self.next.text == "(":
             self._require_product(name)
         return self._variable(name)
+
+    def _is_own_name(self, token: Token) -> bool:
+        """Whether a short subscript makes a name that is declared apart, as f_1 beside f."""
+        subscript = self.sees(r"_ (\w)")
+        return subscript is not None and f"{letter(token.text)}_{subscript[1]}" in self.scope
 
     def _variable(self, name: Token) -> Phrase:
         if name.text in self.spent and name.text not in self.indices:

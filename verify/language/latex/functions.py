@@ -14,13 +14,19 @@ from verify.language.printer import PRODUCT
 from verify.language.terms import BUILT_IN
 from verify.language.tokens import Token
 
+_RAISED_NAME = r"\S+( \^ (\S+|\{ [^{}]+ \}))?"  # A name, and any power.
+
 
 def at_function(reader: FactorReader, ahead: int = 0) -> bool:
     """Whether a function or a big operator begins here."""
     ahead += reader.peek(ahead) == THIN
     text = reader.peek(ahead)
-    if text in BIG_OPERATORS or reader.scope.is_function(letter(text) or text[1:]):
+    if text in BIG_OPERATORS:
         return True
+    if reader.scope.is_function(
+        text[1:] if text[:1] == "@" else letter(text)
+    ):  # A variable may have its name too.
+        return bool(reader.sees(rf"{_RAISED_NAME}( \\,)? (\(|\[|\\\{{|_|')", ahead))
     if text[:1] == "@":
         return (
             text[1:] not in reader.scope and FUNCTION_SYNONYMS.get(text[1:], text[1:]) in BUILT_IN

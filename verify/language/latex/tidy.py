@@ -99,7 +99,7 @@ def _append(out: list[Token], token: Token, text: str) -> None:
     if text == "=" and last[-1:] in (["<"], [">"], ["="], [r"\not"]):
         out[-1:] = out[-1].spelt({r"\not": "!=", "=": "="}.get(last[-1], last[-1] + "="))
     elif text == "}" and last[-2:-1] == ["{"] and _needs_no_braces(last[-1], last[:-2]):
-        out[-2:] = out[-1].spelt("{,}") if last[-1] == "," else [out[-1]]
+        out[-2:] = out[-2].spelt("{,}") if last[-1] == "," else [out[-1]]
     elif text in latex.WORDS:
         out += token.spelt("@" + text[1:])
     elif not text.isascii() and base_name(text) in latex.GREEK:

@@ -7,13 +7,12 @@ from dataclasses import dataclass, field
 from itertools import groupby
 
 from verify.language.declarations import Scope
+from verify.language.notation.binding import free_names
 from verify.language.notation.products import ambiguous
 from verify.language.terms import CONSTANTS
-from verify.language.tokens import COMPARISONS, Token, find, is_name, outermost, spell
+from verify.language.tokens import COMPARISONS, Token, is_name, outermost, spell
 
 Tokens = list[Token]
-
-INDEXED = ("sum", "prod", "integral")
 
 
 @dataclass
@@ -73,35 +72,6 @@ def split(tokens: Sequence[Token], separators: Container[str]) -> list[Tokens]:
     return [*parts, list(tokens[start:])]
 
 
-def indices(tokens: Sequence[Token]) -> list[tuple[int, int]]:
-    """For each sum, product, integral or derivative at a point: its place, and its index's."""
-    found = []
-    for k, token in enumerate(tokens[:-1]):
-        if (token.text in INDEXED or token.text == "diff") and tokens[k + 1].text == "(":
-            comma = find(tokens, [","], k + 2)
-            after = [token.text for token in tokens[comma : comma + 3]]
-            if len(after) == 3 and after[0] == "," and (token.text != "diff" or after[2] == "="):
-                found.append((k, comma + 1))
-    return found
-
-
-def free_names(tokens: Sequence[Token], *, calls: bool = True) -> list[Token]:
-    """The names that are no index, with or without those that are called."""
-    bound = {
-        k
-        for start, index in indices(tokens)
-        for k in range(start, index + 1)
-        if tokens[k].text == tokens[index].text
-    }
-    return [
-        token
-        for k, token in enumerate(tokens)
-        if is_name(token.text)
-        and k not in bound
-        and (calls or k + 1 == len(tokens) or tokens[k + 1].text not in ("(", "'"))
-    ]
-
-
 def read_domain(tokens: Sequence[Token], known: Collection[str], scope: Scope) -> Domain:
     """Read `for ... if ...`, either part of which may be absent. `known` are bound already."""
     domain = Domain()
@@ -125,6 +95,7 @@ class _Bindings:
     def __init__(self, domain: Domain, known: Collection[str], scope: Scope) -> None:
         self.domain, self.scope = domain, scope
         self.bound = set(known)
+        self.shared: Tokens = []  # The last interval made, so that equal ones are written once.
 
     def read(self, items: list[Tokens]) -> None:
         waiting: Tokens = []  # The x and y of `x, y, z in ...`.
@@ -155,8 +126,8 @@ class _Bindings:
 
     def _is_new(self, name: Token) -> bool:
         text = name.text
-        taken = text in self.bound or text in self.scope or text in CONSTANTS or text == "oo"
-        return is_name(text) and not taken
+        is_constant = text in CONSTANTS or (text in self.scope and not self.scope.is_function(text))
+        return is_name(text) and not (is_constant or text in self.bound or text == "oo")
 
     def _refuse_shared_ends(self, item: Tokens, following: Tokens) -> None:
         """`0 < x, y < 1` may bound both variables on both sides, or each on one."""
@@ -195,7 +166,10 @@ class _Bindings:
         distinct = len({name.text for name in new}) == len(new) == len(places)
         if new and distinct and inner <= set(places) and set(relations) <= {"<", "<="}:
             for k in places:
-                self._bind(sides[k], _interval(sides, relations, k, places[-1] + 1))
+                members = _interval(sides, relations, k, places[-1] + 1)
+                if spell(members) != spell(self.shared):
+                    self.shared = members
+                self._bind(sides[k], self.shared)
             return
         for name in new:
             if name.text in ("z", "w") and name.text not in self.bound:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
-from verify.language.notation.domains import indices
+from verify.language.notation.binding import indices
 from verify.language.notation.symbols import base_name
 from verify.language.tokens import KEYWORDS, Token, find, is_latex, outermost
 

@@ -139,14 +139,13 @@ class _Rewriter:
         if self.tokens[k - 1].text == "|" != token.text:
             self.after_bars.add(len(self.open))
         start = self._operand_start(len(self.out))
-        if start > 1 and self.out[start - 1].text == "^" and is_number(last.text):
-            if (
-                self.out[start - 2].text in BUILT_IN
-                and self.out[start - 2].text not in self.variables
-            ):
+        if start > 1 and self.out[start - 1].text == "^":
+            base = self.out[start - 2].text
+            if base in BUILT_IN and base not in self.variables and base not in self.scope:
                 raise token.error("write the power after the argument, as in sin(x)^2")
-            if not self._touches(k) or (token.text == "(" and self.out[start - 2].text != "e"):
-                start = self._operand_start(start - 1)  # `x^2 y` and `x^2(1 - x)` are plain.
+            is_monomial = is_number(last.text) and token.text == "(" and base != "e"
+            if is_monomial or not self._touches(k):  # `x^2(1 - x)` and `x^n y` are plain.
+                start = self._operand_start(start - 1)
         while start > 1 and self.out[start - 1].text == "-" and self.out[start - 2].text in "/^":
             start -= 1
         if start > 1 and (op := self.out[start - 1].text) in ("/", "^"):

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 
 from verify.language.declarations import Scope
 from verify.language.notation import phrases
-from verify.language.notation.domains import Domain, Tokens, indices, read_domain
+from verify.language.notation.binding import indices
+from verify.language.notation.domains import Domain, Tokens, read_domain
 from verify.language.notation.opaque import Opaque, named, require_scalars
 from verify.language.notation.products import explicit
 from verify.language.notation.symbols import respell

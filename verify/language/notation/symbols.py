@@ -5,6 +5,7 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Container, Sequence
 
+from verify.language.notation.binding import indices
 from verify.language.tokens import Token, is_name, is_number
 
 FUNCTION_SYNONYMS = {
@@ -27,6 +28,8 @@ _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ", "0123456789-+n", stri
 
 def respell(tokens: Sequence[Token], declared: Container[str]) -> list[Token]:
     """The tokens with each symbol in its base spelling. A declared name is left as it is."""
+    synonyms = {*FUNCTION_SYNONYMS, *_INFINITIES}.intersection(token.text for token in tokens)
+    synonyms = {name for name in synonyms if name not in declared and not _is_bound(name, tokens)}
     out: list[Token] = []
     for k, token in enumerate(tokens):
         text = token.text
@@ -34,21 +37,21 @@ def respell(tokens: Sequence[Token], declared: Container[str]) -> list[Token]:
             out += token.spelt(*_SIGNS[text].split())
         elif not text.isascii():
             out += token.spelt(*_unicode(text))
-        elif text in FUNCTION_SYNONYMS and text not in declared and tokens[k + 1].text == "(":
-            out += token.spelt(FUNCTION_SYNONYMS[text])
-        elif text in _INFINITIES and text not in declared and not _is_bound(text, tokens):
-            out += token.spelt("oo")
+        elif text in synonyms and (text in _INFINITIES or tokens[k + 1].text in ("(", "'")):
+            out += token.spelt(FUNCTION_SYNONYMS.get(text, "oo"))
         else:
             out.append(token)
     return _roots(out) if any(token.text == "√" for token in out) else out
 
 
 def _is_bound(name: str, tokens: Sequence[Token]) -> bool:
-    """Whether the name is followed by `in`, or by other names and then `in`, or is an index."""
+    """Whether the tokens declare the name, bind it before `in`, or take it as an index."""
+    if tokens[0].text in ("let", "unknown") and tokens[1].text == name:
+        return True
+    if any(tokens[index].text == name for _, index in indices(tokens)):
+        return True
     waiting = False
     for k, token in enumerate(tokens):
-        if token.text == name and k and tokens[k - 1].text == "," == tokens[k + 1].text:
-            return True
         if waiting and token.text == "in":
             return True
         listed = waiting and (token.text == "," or is_name(token.text))

@@ -1,0 +1,146 @@
+"""Notation as people type it is echoed in the base syntax, or refused with both readings."""
+
+import re
+
+import pytest
+
+from verify.errors import ClaimError
+from verify.language.expr import var
+from verify.language.parser import read_statement, read_typed_term
+from verify.language.printer import show
+
+
+def table(text):
+    return [[part.strip() for part in row.split("~>")] for row in text.strip().split("\n\n")]
+
+
+UNDERSTOOD = """
+|sin(x)| ≤ 2x for x > 0  ~>  abs(sin(x)) <= 2*x for x in (0, oo)
+
+ln(x)**2 ≠ arctan(x) − π for 0 < x <= 1  ~>  log(x)^2 != atan(x) - pi for x in (0, 1]
+
+(2n)!/n!^2 = 2^n! for n in 0..inf  ~>  factorial(2*n)/factorial(n)^2 == 2^factorial(n) for n in 0..oo
+
+x^2(1-x) + x^2 y < 1 for 0 <= x < y <= 1
+~>  x^2*(1 - x) + x^2*y < 1 for x in [0, 1), y in (x, 1]
+
+a(b+c) = 2 a b for a,b,c>0  ~>  a*(b + c) == 2*a*b for a, b, c in (0, oo)
+
+ε₁² + √2 < ⌊λ⌋⁻¹ for ε₁ ∈ ℝ, λ > ε₁
+~>  epsilon_1^2 + sqrt(2) < floor(lambda)^(-1) for epsilon_1 in R, lambda in (epsilon_1, oo)
+
+||x|-|y|| <= |x||y| for all x, y in R.  ~>  abs(abs(x) - abs(y)) <= abs(x)*abs(y) for x, y in R
+
+x < n for |x| < 1 and n >= 9  ~>  x < n for x in R, n in [9, oo) if abs(x) < 1
+
+x < 1 for x > y > 0 if x < 1 or y < 2, x > 0
+~>  x < 1 for y in (0, oo), x in (y, oo) if (x < 1 or y < 2) and x > 0
+
+x < 1 for x in R, x > 0 and x < 1 or x > 2  ~>  x < 1 for x in R if x > 0 and x < 1 or x > 2
+
+n < 1 for n in Z, n >= 9  ~>  n < 1 for n in Z if n >= 9
+
+[x + 1]^{2} > e for x > e  ~>  (x + 1)^(2) > e for x in (e, oo)
+
+inf < sign(1 + inf) for inf, sign in R  ~>  inf < sign*(1 + inf) for inf, sign in R
+
+Γ(x + 1) < γ for x, γ > 0  ~>  Gamma(x + 1) < gamma for x, gamma in (0, oo)
+
+log(1+x) = x - x^2/2 + O*(x^3/3) for x >= 0
+~>  abs(log(1 + x) - (x - x^2/2)) <= x^3/3 for x in [0, oo)
+
+sin(x) = O*(1) - O*(x) for x >= 0  ~>  abs(sin(x)) <= 1 + x for x in [0, oo)
+
+tanh is increasing on R  ~>  tanh(x) <= tanh(y) for x in R, y in [x, oo)
+
+cos is strictly decreasing on [0, x) for x in [0, 3]
+~>  cos(x_1) > cos(y) for x in [0, 3], x_1 in [0, x), y in (x_1, x)
+
+factorial is strictly increasing on 1..oo
+~>  factorial(x) < factorial(y) for x in 1..oo, y in x + 1..oo
+
+exp is strictly convex on R
+~>  exp(t*x + (1 - t)*y) < t*exp(x) + (1 - t)*exp(y) for x in R, y in (x, oo), t in (0, 1)
+
+log is concave on (0, 1]
+~>  log(t*x + (1 - t)*y) >= t*log(x) + (1 - t)*log(y) for x in (0, 1], y in [x, 1], t in [0, 1]
+
+sin is lipschitz(1 + 1) on R  ~>  abs(sin(y) - sin(x)) <= (1 + 1)*(y - x) for x in R, y in [x, oo)
+
+conj is lipschitz(1) on C  ~>  abs(conj(x) - conj(y)) <= 1*abs(x - y) for x, y in C
+"""
+
+REFUSED = """
+1/2x < 1 for x > 0  ~>  1/(2*x) or (1/2)*x
+
+e^2x < 1 for x > 0  ~>  e^(2*x) or (e^2)*x
+
+1/x^2 y < 1 for x, y > 0  ~>  1/(x^2*y) or (1/x^2)*y
+
+gamma(x + 1) < gamma for x, gamma > 0  ~>  gamma*(x + 1) or Gamma(x + 1)
+
+|2|x| - 1| > 0 for x in R  ~>  abs(a)*b*abs(c) or abs(a*abs(b)*c)
+
+x < y for 0 < x, y < 1  ~>  'x, y in ...' or 'x in ..., y in ...'
+
+[x] <= x for x in R  ~>  floor(...) or (...)
+
+pi(x) < x for x > 1  ~>  pi is not a function
+
+sin x < x for x > 0  ~>  sin needs brackets
+
+sin^2(x) < x for x > 0  ~>  sin(x)^2
+
+√2x > 0 for x > 0  ~>  what the root covers
+
+n!! > 0 for n in 1..oo  ~>  double factorial
+
+z != 1 for |z| < 1  ~>  in R or in C
+
+x < (1 for x in R  ~>  never closed
+
+x < 2*O*(1) for x in R  ~>  at the end of an equation
+
+exp is convx on R  ~>  did you mean convex
+
+x < 1,5 for x in R  ~>  decimal comma, write 1.5
+
+x < 1 for x > 0,5  ~>  decimal comma, write 0.5
+
+x < 1 for x in [0,5, 1]  ~>  decimal comma
+
+x < 1 for x in R if x < 0,5  ~>  decimal comma
+
+sin(0,5) < 1  ~>  decimal comma
+
+log(1,5) < 1  ~>  decimal comma
+
+\\frac{1}{2} < 1  ~>  dollar signs
+"""
+
+
+@pytest.mark.parametrize(("written", "echo"), table(UNDERSTOOD))
+def test_the_echo_is_the_statement(written, echo):
+    statement = read_statement(written)
+    assert statement.text == echo
+    assert (read_statement(echo), read_statement(echo).text) == (statement, echo)
+
+
+@pytest.mark.parametrize(("written", "complaint"), table(REFUSED))
+def test_doubt_is_refused(written, complaint):
+    with pytest.raises(ClaimError, match=re.escape(complaint)):
+        read_statement(written)
+
+
+def test_a_function_and_a_variable_of_one_name_are_not_guessed_between():
+    with pytest.raises(ClaimError, match=r"a\*\(b \+ c\) or a\(b \+ c\)"):
+        read_statement("a(b + c) > 0 for a, b, c in R", ["let a(x) = x"])
+
+
+def test_declarations_are_echoed_too():
+    statement = read_statement("re(1, 2) < 3", ["let re(x, y) = 2|x| y"])
+    assert statement.context == ("let re(x, y) = 2*abs(x)*y",)
+
+
+def test_a_typed_term():
+    assert show(read_typed_term("2x₁²", {"x_1": var("x_1")})) == "2*x_1^2"
