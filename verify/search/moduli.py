@@ -242,6 +242,7 @@ def _add_up(
     goal: Goal, prover: Prover, x: Expr, scale: Expr, parts: Parts, rest: Expr
 ) -> Proof | None:
     facts, right = known(goal), goal.claim.args[1]
+    rest, parts = _complex(rest), [(_complex(weight), small) for weight, small in parts]
     chain = [(rest, node("abs", rest))]  # Partial sums, each with its bound.
     for weight, small in parts:
         w, c = chain[-1]
@@ -262,10 +263,14 @@ def _add_up(
     script.do(logic.have, _step(), by=under((), lambda g, p: _step_proof(g, p.strategy)))
     for (weight, small), (w, c) in zip(parts, chain, strict=False):
         script.do(logic.use, _step(), [weight, small.term, w, small.bound, c])
-    proved = script.goal.hypotheses[-1]
     note = ("Write {} as {}", x, whole) if whole.size < 60 else ("Add up the bounds",)
-    claim = compare(ZERO, goal.claim.op, slack + scale * margin(proved))
-    return script.do(algebra, ONE, claim, note=note).finish(by_evidence)
+    script.do(logic.replace, whole, x, by=by_evidence, note=note)
+    claim = compare(ZERO, goal.claim.op, slack + scale * (bound - node("abs", x)))
+    return script.do(algebra, ONE, claim).finish(by_evidence)
+
+
+def _complex(e: Expr) -> Expr:
+    return e if e.kind == "C" else node("complex", e)
 
 
 def _sum(weight: Expr, bound: Expr, rest: Expr) -> Expr:

@@ -1,4 +1,4 @@
-"""Setting aside large hypotheses that have nothing to say about the claim."""
+"""Setting aside the large hypotheses that lemmas and hints pile up, where they say nothing."""
 
 from __future__ import annotations
 
@@ -16,21 +16,25 @@ _UNSAMPLED = frozenset({"apply", *BINDERS})
 
 
 def by_forgetting(goal: Goal, prover: Prover) -> Proof | None:
-    """Lemmas and hints pile up such hypotheses, and every tactic would pay for them."""
-    present = set(walk(goal.claim))
-    if any(e.op in _UNSAMPLED or is_opaque(e) for e in present):
+    """Do without the large hypotheses, if none shares a call with the claim."""
+    own = _calls(goal.claim)
+    if any(e.op in _UNSAMPLED or is_opaque(e) for e in own):
         return None
-    kept = tuple(h for h in goal.hypotheses if not _foreign(h, present))
-    if kept == goal.hypotheses or not plausible(Goal(kept, goal.claim)):
+    large = [h for h in goal.hypotheses if _is_large(h)]
+    if not large or any(e.size > 2 for h in large for e in own & _calls(h)):
         return None
-    return under(kept)(goal, prover)
+    kept = tuple(h for h in goal.hypotheses if h not in large)
+    return under(kept)(goal, prover) if plausible(Goal(kept, goal.claim)) else None
 
 
-def _foreign(hypothesis: Expr, present: set[Expr]) -> bool:
-    calls = [e for e in walk(hypothesis) if e not in present and _is_call(e)]
-    return any(e.op in _UNSAMPLED or hypothesis.size > LARGE for e in calls)
+def _is_large(hypothesis: Expr) -> bool:
+    return any(e.op in _UNSAMPLED or hypothesis.size > LARGE for e in _calls(hypothesis))
 
 
-def _is_call(e: Expr) -> bool:
-    polynomial = e.op in _ARITHMETIC or (e.op == "^" and e.args[1].exact is not None)
-    return bool(e.free) and not polynomial
+def _calls(formula: Expr) -> set[Expr]:
+    """The subterms that are not mere arithmetic."""
+    return {
+        e
+        for e in walk(formula)
+        if e.free and e.op not in _ARITHMETIC and (e.op != "^" or e.args[1].exact is None)
+    }

@@ -117,12 +117,12 @@ def _always(goal: Goal) -> bool:
 MOVES = (
     Move(chaining.by_equal_terms, _atom),
     Move(chaining.by_chaining, _inequality, 0.4),
+    Move(relevance.by_forgetting, _atom, 0.7),
     Move(linear.by_adding, _inequality, 0.3),
     Move(integrals.by_convergence, integrals.has_integrals),
     Move(integrals.by_comparison, integrals.has_integrals, 0.4),
     Move(integrals.by_enclosed_constants, integrals.has_constants, 0.4),
     Move(integrals.by_antiderivative, integrals.has_integrals, effort=1),
-    Move(relevance.by_forgetting, _atom, 0.7),
     Move(gaps.by_integrality, _atom),
     Move(ranges.by_evaluation, has_integers, 0.9),
     Move(ranges.by_few_values, has_integers),
