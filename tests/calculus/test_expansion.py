@@ -9,7 +9,7 @@ from verify.arithmetic import elementary
 from verify.arithmetic.interval import INFINITY, NULL, Interval
 from verify.calculus.domain import defined
 from verify.calculus.enclosure import decide, enclose
-from verify.calculus.expansion import Expander, limit, tends_to
+from verify.calculus.expansion import Expander, approach, limit, tends_to
 from verify.calculus.scale import Scale
 from verify.calculus.signs import PRECISION, context
 from verify.errors import Rejected
@@ -77,7 +77,7 @@ def check_random_expansion(rng):
         known = context((compare(1, "<=", p), compare(p, "<=", 2)))
         scale = Scale(known, {x: span, p: Interval.between(1, 2)}, t.hi, e, x)
         try:
-            series = Expander(scale, rng.randint(1, 5), x, point, side).of(e)
+            series = Expander(scale, rng.randint(1, 5), {x: approach(point, side)}).of(e)
         except Rejected:
             return False
     sharp = False
@@ -110,7 +110,7 @@ def test_a_monomial_is_bounded_beyond_its_hump(text):
     e = read_term(text, NAMES)
     with ctx.workprec(PRECISION):
         scale = Scale(context(()), {x: Interval(arb(2), INFINITY)}, arb(0.5), e)
-        ((m, _),) = Expander(scale, 3, x, OO, -1).of(e)
+        ((m, _),) = Expander(scale, 3, {x: approach(OO, -1)}).of(e)
         values = [enclose(e, {x: Interval.of(arb(2) * 1.1**k)}).lo for k in range(200)]
         assert max(values) <= scale.values(m).hi < 20 * max(values)
 

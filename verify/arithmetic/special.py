@@ -231,7 +231,7 @@ def _besselj(nu: Interval, x: Interval) -> Interval:
     bound = SIGNED_UNIT if nu.lo >= 0 else WHOLE  # DLMF 10.14.1.
     if nu.magnitude() > MAX_ORDER or not x.hi < 2**200:
         return bound
-    if x.hi < 8:
+    if x.hi < 8 + nu.hi:
         bound = _power_series(-1, nu, x).clip(bound)
     m = x.middle()
     if m.is_zero():

@@ -85,19 +85,22 @@ class Asymptotics:
                 signs = sign.plus(own, signs) & scale.signs(tail)
         return signs
 
-    def has_signs(self, u: Series, allowed: int, depth: int = 0) -> bool:
-        """Whether the function has only these signs, if need be on parts of the box in turn."""
-        if sign.within(self.signs(u), allowed):
+    def has_signs(self, *options: tuple[Series, int], depth: int = 0) -> bool:
+        """Whether one function or another has only the given signs, on each part of the box."""
+        if any(sign.within(self.signs(u), allowed) for u, allowed in options):
             return True
-        scale, exact = self.scale, [c for _, c in u if isinstance(c, Expr)]
-        bounded = [p for p in variables(*exact) if scale.size(p).is_finite()]
-        if not bounded or depth == _HALVINGS * len(bounded[:2]):
+        scale = self.scale
+        exact = [c for u, _ in options for _, c in u if isinstance(c, Expr)]
+        sizes = {p: scale.size(p) for p in variables(*exact)}
+        wide = [(p, size) for p, size in sizes.items() if size.is_finite() and size.lo < size.hi]
+        if not wide or depth >= _HALVINGS * len(wide[:2]):
             return False
-        p = bounded[depth % len(bounded)]
-        size = scale.size(p)
+        p, size = wide[depth % len(wide)]
         halves = Interval(size.lo, size.middle()), Interval(size.middle(), size.hi)
-        parts = (Asymptotics(scale.within(p, half), self.terms) for half in halves)
-        return all(part.has_signs(u, allowed, depth + 1) for part in parts)
+        return all(self.within(p, half).has_signs(*options, depth=depth + 1) for half in halves)
+
+    def within(self, p: Expr, values: Interval) -> Asymptotics:
+        return Asymptotics(self.scale.within(p, values), self.terms)
 
     def _collect(self, terms: dict[Monomial, Coefficient]) -> Series:
         kept = (m for m, c in terms.items() if not (isinstance(c, fmpq) and c == 0))

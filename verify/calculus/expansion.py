@@ -6,6 +6,7 @@ wherever that is defined.
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import lru_cache
 from itertools import pairwise
 from math import factorial
@@ -49,27 +50,34 @@ _PIECES = 4  # Of the interval on which a remainder is enclosed.
 _FRACTIONS = NULL.hull(UNIT)
 
 
+def approach(point: Expr, side: int | Expr) -> Series:
+    """The expansion of the variable itself."""
+    rate = side if isinstance(side, Expr) else fmpq(side)
+    if is_infinite(point):
+        return [(CONSTANT / T, -rate)]
+    return [*constant(point if point.exact is None else point.exact), (T, rate)]
+
+
 class Expander(Asymptotics):
     """Use one at the precision of `Context`."""
 
-    def __init__(self, scale: Scale, terms: int, x: Expr, point: Expr, side: int) -> None:
+    def __init__(self, scale: Scale, terms: int, starts: Mapping[Expr, Series]) -> None:
         super().__init__(scale, terms)
-        self.x = x
+        self._variables = frozenset(starts)
         self.guessed = False  # Whether a wave stands in for something that more terms may resolve.
-        if is_infinite(point):
-            start: Series = [(CONSTANT / T, fmpq(-side))]
-        else:
-            start = self.add(constant(self.exact(point)), [(T, fmpq(side))])
         self._phases: dict[tuple[tuple[Monomial, Expr], ...], Expr] = {}
-        self._done: dict[Expr, Series | None] = {x: self.tidy(start)}
+        self._done: dict[Expr, Series | None] = {x: self.tidy(u) for x, u in starts.items()}
+
+    def _varies(self, e: Expr) -> bool:
+        return not e.free.isdisjoint(self._variables)
 
     def of(self, root: Expr) -> Series:
         done = self._done
-        if self.x not in root.free and root.kind != "C":
+        if not self._varies(root) and root.kind != "C":
             return self.tidy(constant(root if root.exact is None else root.exact))
         if root not in done:
             for e in walk(root, skip=done, closed=_LAZY):
-                if e not in done and (self.x in e.free or e.kind == "C"):
+                if e not in done and (self._varies(e) or e.kind == "C"):
                     done[e] = None  # A definition that leads back here has failed.
                     done[e] = self._attempt(e)
         if (series := done[root]) is None:
@@ -93,7 +101,7 @@ class Expander(Asymptotics):
         """True only if the formula holds near the point, wherever it is defined."""
         if formula.op in ("and", "or"):
             return (all if formula.op == "and" else any)(map(self.holds, formula.args))
-        if self.x not in formula.free:
+        if not self._varies(formula):
             return self.scale.known.holds(formula)
         try:
             return formula.op in RELATIONS and within(
@@ -114,9 +122,9 @@ class Expander(Asymptotics):
             case "*", (u, v):
                 return self.multiply(of(u), of(v))
             case "/", (u, v):
-                steady = self.x not in v.free  # Then it is not zero, though its sign is unknown.
+                steady = not self._varies(v)  # Then it is not zero, though its sign is unknown.
                 return self.multiply(of(u), of(1 / v) if steady else of(node("^", v, num(-1))))
-            case "^", (u, v) if self.x not in v.free:
+            case "^", (u, v) if not self._varies(v):
                 return self.power(of(u), term(self.exact(v)))
             case "^", (u, v):
                 if not self.holds(compare(u, ">", 0)):
@@ -174,9 +182,7 @@ class Expander(Asymptotics):
 
     def _call(self, e: Expr) -> Series:
         entry = FUNCTIONS[e.op]
-        if not any(self.x in arg.free for arg in e.args[:-1]) and (
-            entry.series or entry.expansions
-        ):
+        if not any(self._varies(arg) for arg in e.args[:-1]) and (entry.series or entry.expansions):
             large, c, small = self.split(self.of(e.args[-1]))
             if large and e.op in ("sin", "cos"):
                 large, c = [], self._plus(self._phase(large), c)
@@ -265,9 +271,9 @@ def _coefficient(f: Expr, z: Expr, centre: Expr, k: int) -> Expr:
     return context(()).simplify(substitute(f, {z: centre}) / factorial(k))
 
 
-def without(known: Context, x: Expr) -> Context:
+def without(known: Context, *xs: Expr) -> Context:
     """What is known of the parameters alone."""
-    return context(tuple(h for h in known.hypotheses if x not in h.free))
+    return context(tuple(h for h in known.hypotheses if h.free.isdisjoint(xs)))
 
 
 def near(x: Expr, point: Expr, side: int, known: Context, terms: int, *exprs: Expr) -> Expander:
@@ -278,7 +284,7 @@ def near(x: Expr, point: Expr, side: int, known: Context, terms: int, *exprs: Ex
         box[x] = Interval(arb(2**20), INFINITY) * -side
     else:
         box[x] = enclose(point, box) + _FRACTIONS * side / 2**20
-    return Expander(Scale(steady, box, None, x, point, *exprs), terms, x, point, side)
+    return Expander(Scale(steady, box, None, x, point, *exprs), terms, {x: approach(point, side)})
 
 
 def limit(e: Expr, x: Expr, point: Expr, side: int, known: Context, terms: int = 12) -> Expr | None:

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from contextlib import suppress
+
 from flint import ctx
 
+from verify.arithmetic.interval import Interval
 from verify.calculus.derivative import derivative
 from verify.calculus.domain import continuous, defined, smooth
-from verify.calculus.expansion import MAX_TERMS, Expander, limit, without
+from verify.calculus.expansion import MAX_TERMS, Expander, approach, limit, without
 from verify.calculus.scale import Scale
-from verify.calculus.sign import ALLOWED
+from verify.calculus.sign import ALLOWED, ANY, NEGATIVE, POSITIVE
 from verify.calculus.signs import PRECISION, context
+from verify.errors import Rejected
 from verify.kernel.goal import Goal
 from verify.kernel.logic import needs, require_fresh, require_kind
 from verify.kernel.proof import require
@@ -23,7 +28,9 @@ from verify.language.expr import (
     is_infinite,
     substitute,
 )
-from verify.language.logic import compare, conjunction, margin
+from verify.language.logic import compare, conjunction, conjuncts, margin
+
+_WAYS = (-1, NEGATIVE), (1, POSITIVE)
 
 
 def distance(x: Expr, point: Expr, side: int) -> Expr:
@@ -38,13 +45,18 @@ def _require_side(point: Expr, side: int) -> None:
     require(side in (-1, 1) and point is not (OO if side > 0 else MINUS_OO), "no such side")
 
 
+def _require_expansion(goal: Goal, centre: dict[Expr, Expr], terms: int) -> None:
+    require(goal.claim.op in RELATIONS, "the claim is not a relation")
+    require_kind(*centre, *centre.values(), *goal.claim.args, kinds="ZR")
+    apart = all(x.op == "var" and point.free.isdisjoint(centre) for x, point in centre.items())
+    require(apart, "the point must be free of the variable")
+    require(1 <= terms <= MAX_TERMS, "the number of terms is out of range")
+
+
 def expand(goal: Goal, x: Expr, point: Expr, side: int, terms: int) -> list[Goal]:
     """The hypotheses keep x on one side of a point, within a distance on which the margin's
     expansion has the sign that is claimed: its leading terms outweigh the enclosed remainder."""
-    require(goal.claim.op in RELATIONS, "the claim is not a relation")
-    require_kind(x, *goal.claim.args, kinds="ZR")
-    require(x.op == "var" and x not in point.free, "the point must be free of the variable")
-    require(1 <= terms <= MAX_TERMS, "the number of terms is out of range")
+    _require_expansion(goal, {x: point}, terms)
     _require_side(point, side)
     known, t = context(goal.hypotheses), distance(x, point, side)
     apart = compare(-side * x if is_infinite(point) else t, ">", 0)
@@ -53,10 +65,42 @@ def expand(goal: Goal, x: Expr, point: Expr, side: int, terms: int) -> list[Goal
     require(reach.is_finite() and reach > 0, "the distance from the point has no bound")
     with ctx.workprec(PRECISION):
         scale = Scale(without(known, x), dict(known.hull.ranges), reach, goal.claim, point, x)
-        expander = Expander(scale, terms, x, point, side)
-        shown = expander.has_signs(expander.of(margin(goal.claim)), ALLOWED[goal.claim.op])
+        expander = Expander(scale, terms, {x: approach(point, side)})
+        shown = expander.has_signs((expander.of(margin(goal.claim)), ALLOWED[goal.claim.op]))
     require(shown, "the expansion does not show the sign")
     return [goal.show(TRUE if is_infinite(point) else needs(goal, point))]
+
+
+def expand_around(goal: Goal, xs: Sequence[Expr], point: Sequence[Expr], terms: int) -> list[Goal]:
+    """The same in several variables, on all sides of a point, which is a goal of its own.
+
+    With t the largest distance of a coordinate from the point, each is s*t away for some s in
+    [-1, 1], and one s is 1 or -1. Directions in which a hypothesis fails need no sign.
+    """
+    require(0 < len(set(xs)) == len(xs) == len(point), "each variable needs one coordinate")
+    centre = dict(zip(xs, point, strict=True))
+    _require_expansion(goal, centre, terms)
+    require_kind(*xs, kinds="R")
+    known = context(goal.hypotheses)
+    reach = max(known.enclosure(x - c).magnitude() for x, c in centre.items())
+    require(reach.is_finite() and reach > 0, "the distance from the point has no bound")
+    with ctx.workprec(PRECISION):
+        scale = Scale(without(known, *xs), dict(known.hull.ranges), reach, goal.claim, *xs, *point)
+        ways = {x: [s for s, bit in _WAYS if known.signs(x - c) & bit] for x, c in centre.items()}
+        rates = {
+            x: scale.wave(Interval.between(min([0, *s]), max([0, *s]))) for x, s in ways.items()
+        }
+        expander = Expander(scale, terms, {x: approach(c, rates[x]) for x, c in centre.items()})
+        options = [(expander.of(margin(goal.claim)), ALLOWED[goal.claim.op])]
+        for h in goal.hypotheses:
+            if h.op in ("<", "<=", "==") and len(h.free) > 1:
+                with suppress(Rejected):
+                    options.append((expander.of(margin(h)), ANY & ~ALLOWED[h.op]))
+        faces = (expander.within(rates[x], Interval.of(s)) for x in xs for s in ways[x])
+        shown = all(face.has_signs(*options) for face in faces)
+    require(shown, "the expansion does not show the sign")
+    hypotheses = conjuncts(*(substitute(h, centre) for h in goal.hypotheses))
+    return [goal.show(needs(goal, *point)), Goal(tuple(hypotheses), substitute(goal.claim, centre))]
 
 
 def rises_from(

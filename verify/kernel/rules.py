@@ -57,6 +57,7 @@ RULES: dict[str, proof.Rule] = {
         coordinates.parts,
         derivative.table,
         expand.expand,
+        expand.expand_around,
         expand.rises_from,
     )
 }

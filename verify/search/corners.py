@@ -3,30 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
-from itertools import product
+from itertools import islice, pairwise, product
 
 import numpy as np
+from flint import fmpq
 
-from verify.calculus.sign import NON_NEGATIVE, NON_POSITIVE, within
+from verify.errors import Rejected
 from verify.kernel import logic
+from verify.kernel.expand import expand_around
 from verify.kernel.goal import Goal
-from verify.kernel.proof import Proof
-from verify.language.expr import MINUS_OO, ONE, OO, ZERO, Expr, fresh, substitute, variables
-from verify.language.logic import compare, margin
+from verify.kernel.proof import Proof, step
+from verify.language.expr import MINUS_OO, ONE, OO, ZERO, Expr, num, substitute, variables
+from verify.language.logic import compare, conjunction, margin
 from verify.search import sample
-from verify.search.changes import Change, changed
 from verify.search.contact import location, may_vanish
 from verify.search.descent import descend, least
 from verify.search.estimate import quietly
-from verify.search.expand import around
+from verify.search.expand import around, rest
 from verify.search.identify import identify
-from verify.search.prover import Prover, Script
+from verify.search.prover import Prover, Stuck
 from verify.search.region import Region
 from verify.search.shifting import vanishes
-from verify.search.steps import bounds, by_evidence, known, split
+from verify.search.steps import bounds, known
 
 MAX_VARIABLES = 3
+MAX_POINTS = 4
+_ATTEMPTS = (2, 4), (3, 3), (5, 3), (4, 6), (8, 5)  # Halvings of a cube, and terms to expand to.
 
 
 def by_uniform_expansion(goal: Goal, prover: Prover) -> Proof | None:
@@ -58,18 +62,38 @@ def _faces(goal: Goal, x: Expr) -> Iterator[Expr]:
             yield point
 
 
-def by_blowing_up(goal: Goal, prover: Prover) -> Proof | None:
-    """The margin falls to zero at an isolated point. Where one coordinate is t from it and the
-    others are s*t for s in [0, 1], the point becomes the face t = 0."""
-    unknowns = variables(goal.claim)
-    if len(unknowns) > MAX_VARIABLES or prover.nested(by_blowing_up) > 1:
+def by_isolated_points(goal: Goal, prover: Prover) -> Proof | None:
+    """The margin falls to zero only at points: expand in a cube around each."""
+    unknowns, facts = variables(goal.claim), known(goal)
+    if len(unknowns) > MAX_VARIABLES or any(x.kind != "R" for x in goal.variables):
         return None
-    if any(x.kind != "R" for x in goal.variables):
+    if not all(facts.enclosure(x).is_finite() for x in unknowns):
         return None
-    prover.spend(3000 + 200 * min(goal.claim.size, 300))
-    for centre in _isolated_contacts(goal, unknowns):
-        return _in_orthants(goal, prover, centre)
-    return None
+    prover.spend(2000 + 100 * min(goal.claim.size, 300))
+    centres = list(islice(_isolated_contacts(goal, unknowns), MAX_POINTS))
+    return _without_cubes(goal, prover, centres) if centres else None
+
+
+def _without_cubes(goal: Goal, prover: Prover, centres: list[dict[Expr, Expr]]) -> Proof:
+    if not centres:
+        return rest(goal, prover)
+    centre, *others = centres
+    for halvings, terms in _ATTEMPTS:
+        radius = fmpq(1, 2**halvings)
+        ends = [(c - radius, x, c + radius) for x, c in centre.items()]
+        cube = conjunction(compare(a, "<=", b) for sides in ends for a, b in pairwise(sides))
+        cases = step(goal, logic.cases, cube)
+        defined, inside, outside = cases.subgoals
+        prover.spend(min(goal.claim.size, 300) * (4 * terms) ** len(centre))
+        with suppress(Rejected):
+            done = step(inside, expand_around, list(centre), list(centre.values()), terms)
+            break
+    else:
+        raise Stuck
+    words = "Within {} of ({}) = ({}) the difference has the sign of its expansion"
+    note = (words, num(radius), list(centre), list(centre.values()))
+    near = done.close(*map(prover.need, done.subgoals), note=note)
+    return cases.close(prover.need(defined), near, _without_cubes(outside, prover, others))
 
 
 def _isolated_contacts(goal: Goal, unknowns: list[Expr]) -> Iterator[dict[Expr, Expr]]:
@@ -86,7 +110,7 @@ def _lowest(goal: Goal, unknowns: list[Expr]) -> list[tuple[Expr, ...]]:
     """Closed forms for the points at which a descent ends."""
     region = Region([h for h in goal.hypotheses if h.op != "forall"], goal.variables)
     batch = region.draw(256)
-    starts = region.columns(batch)[:, least(region, batch, goal.claim, 4)]
+    starts = region.columns(batch)[:, least(region, batch, goal.claim, 8)]
     batch = descend(region, goal.claim, starts, 20, 24, 100)
     found: list[tuple[Expr, ...]] = []
     for place in zip(*(batch.full(x)[0] for x in unknowns), strict=True):
@@ -105,57 +129,3 @@ def _rises_around(goal: Goal, centre: dict[Expr, Expr]) -> bool:
     value, error = sample.values(margin(goal.claim), steps)
     far = reach > 0.05
     return bool(far.any() and (value > error)[far].all())
-
-
-def _in_orthants(goal: Goal, prover: Prover, centre: dict[Expr, Expr]) -> Proof:
-    facts, gaps = known(goal), {}
-    if facts.absurd:
-        return prover.need(goal, by_evidence)
-    for x, c in centre.items():
-        signs = facts.signs(x - c)
-        if not (within(signs, NON_NEGATIVE) or within(signs, NON_POSITIVE)):
-            return split(goal, prover, compare(c, "<=", x), by=partial(_in_orthants, centre=centre))
-        gaps[x] = x - c if within(signs, NON_NEGATIVE) else c - x
-    return _in_cones(goal, prover, centre, gaps, list(centre))
-
-
-def _in_cones(
-    goal: Goal, prover: Prover, centre: dict[Expr, Expr], gaps: dict[Expr, Expr], rivals: list[Expr]
-) -> Proof:
-    """Find the coordinate that is furthest from the centre, among the rivals that are left."""
-    facts, (x, *others) = known(goal), rivals
-    if facts.absurd:
-        return prover.need(goal, by_evidence)
-    if others:
-        y, further = others[0], compare(gaps[others[0]], "<=", gaps[x])
-
-        def onward(case: Goal, prover: Prover) -> Proof:
-            winner = x if known(case).holds(further) else y
-            return _in_cones(case, prover, centre, gaps, [winner, *others[1:]])
-
-        return (
-            onward(goal, prover) if facts.holds(further) else split(goal, prover, further, onward)
-        )
-    script = Script(goal, prover)
-    for y in (y for y in centre if y is not x):
-        script.do(logic.have, compare(gaps[y], "<=", gaps[x]))
-    return script.finish(partial(_in_cone, centre=centre, gaps=gaps, x=x))
-
-
-def _in_cone(
-    goal: Goal, prover: Prover, centre: dict[Expr, Expr], gaps: dict[Expr, Expr], x: Expr
-) -> Proof:
-    facts, t = known(goal), gaps[x]
-    if facts.holds(compare(t, "<=", 0)):
-        return Script(goal, prover).do(logic.replace, x, centre[x]).finish()
-    if not facts.holds(compare(t, ">", 0)):
-        again = partial(_in_cone, centre=centre, gaps=gaps, x=x)
-        return split(goal, prover, compare(t, ">", 0), by=again)
-    changes: list[Change] = []
-    for y, c in centre.items():
-        if y is not x:
-            s = fresh("s", "R", goal.claim, *goal.hypotheses, *(change.t for change in changes))
-            step = s * t if gaps[y] is y - c else -s * t
-            changes.append(Change(y, s, gaps[y] / t, c + step))
-    face = partial(around, x=x, points=[centre[x]])
-    return changed(Script(goal, prover), changes).finish(face)

@@ -121,7 +121,7 @@ def _germ(
         try:
             expander = near(x, point, side, facts, terms, claim)
             series = expander.of(margin(claim))
-            holds = expander.has_signs(series, ALLOWED[claim.op])
+            holds = expander.has_signs((series, ALLOWED[claim.op]))
         except Rejected:
             return None, ()
         if not series:
@@ -209,7 +209,7 @@ def _peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
     if known(goal).absurd:
         return prover.need(goal, by_evidence)
     if not ends:
-        return _rest(goal, prover)
+        return rest(goal, prover)
     end, *others = ends
     room = float(known(goal).enclosure(distance(x, end.point, end.side)).magnitude())
     unit = abs(location(end.point)) / 4
@@ -233,7 +233,7 @@ def _peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
     raise Stuck
 
 
-def _rest(goal: Goal, prover: Prover) -> Proof:
+def rest(goal: Goal, prover: Prover) -> Proof:
     """What is left should have slack, so subdivision comes first."""
     if proof := prover.proved.get(goal) or prover.attempt(by_boxes, goal, 0.8):
         prover.proved[goal] = proof
