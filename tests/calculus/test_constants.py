@@ -30,6 +30,10 @@ ZEROS = [
     "exp(i*pi) + 1",
     "log(exp(i*pi)) - i*pi",
     "abs(3/5 + 4*i/5) - 1",
+    "arg(exp(i*pi)) - pi",
+    "sqrt(exp(i*pi)) - i",
+    "exp(i*pi)^(1/3) - exp(i*pi/3)",
+    "sgn(exp(i*pi)) + conj(i)*i",
     "sinh(i) - i*sin(1)",
     "(-2)^(log(8)/log(2)) + 8",
 ]

@@ -16,7 +16,7 @@ MAX_DEGREE = 2000  # Of a term in its irrational parts, which Calcium may multip
 _OPERATORS = ("+", "-", "*", "/", "^")
 _CONSTANTS = {"pi": "pi", "e": "exp(1)", "i": "i"}
 _FUNCTIONS = {"neg": "-", "complex": "", "real": "", "Re": "re", "Im": "im"} | {
-    name: name for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "abs", "arg", "conj", "sgn")
+    name: name for name in ("sqrt", "exp", "log", "sin", "cos", "tan", "abs", "conj", "sgn")
 }
 _REAL_FUNCTIONS = ("asin", "acos", "atan")  # Conventions differ on their cuts.
 
@@ -27,7 +27,7 @@ def knows(e: Expr) -> bool:
         return e.name in _CONSTANTS
     if e.op in _REAL_FUNCTIONS:
         return e.kind != "C"
-    return e.op == "num" or e.op in _OPERATORS or e.op in _FUNCTIONS
+    return e.op in ("num", "arg") or e.op in _OPERATORS or e.op in _FUNCTIONS
 
 
 def is_zero(term: Expr) -> bool:
@@ -40,6 +40,8 @@ def is_zero(term: Expr) -> bool:
         args = [text[arg] for arg in e.args]
         if e.exact is not None:
             text[e] = f"({e.exact})"
+        elif e.op == "arg":  # Calcium's own arg(-1) is not pi.
+            text[e] = f"(im(log({args[0]})))"
         elif e.op in _OPERATORS:
             text[e] = f"({args[0]}{e.op}{args[1]})"
         else:

@@ -156,7 +156,9 @@ class Point:
             return bool(gap == 0)
         if a is b or (a.size + b.size < 50 and self.exact(a) is self.exact(b)):
             return True
-        if self._tests_zeros() and vanishes(node("-", self.exact(a), self.exact(b))):
+        # A wide ball may straddle a jump. An identity only confirms what many digits suggest.
+        tiny = abs(gap) < (1 + abs(self.value(a))) * arb(2) ** -64
+        if tiny and self._tests_zeros() and vanishes(node("-", self.exact(a), self.exact(b))):
             return True
         raise Unknown
 

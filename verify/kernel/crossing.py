@@ -11,7 +11,7 @@ from verify.arithmetic.interval import Interval
 from verify.calculus.domain import GUARDED, continuous, defined, implied
 from verify.calculus.enclosure import decide
 from verify.calculus.point import OutOfReach, Point, Unknown
-from verify.language.expr import Expr, node, num, substitute, walk
+from verify.language.expr import ZERO, Expr, node, num, substitute, walk
 from verify.language.logic import conjuncts, plain
 from verify.language.statement import Statement
 
@@ -22,6 +22,13 @@ class Segment(NamedTuple):
     x: Expr
     low: fmpq
     high: fmpq
+
+
+def _vanishing_with(e: Expr) -> list[Expr]:
+    """Terms at whose zeros e is zero, if it is defined."""
+    if e.op in ("abs", "neg", "sqrt", "/") or (e.op == "^" and (e.args[1].exact or 0) > 0):
+        return [e.args[0], *_vanishing_with(e.args[0])]
+    return [u for arg in e.args for u in (arg, *_vanishing_with(arg))] if e.op == "*" else []
 
 
 def fault_on(statement: Statement, others: Mapping[Expr, Expr], segment: Segment) -> Expr:
@@ -46,6 +53,14 @@ def fault_on(statement: Statement, others: Mapping[Expr, Expr], segment: Segment
         first, last = (Point({x: num(end)}).compare(left, right) for end in (low, high))
         return first * last < 0
 
+    def fails(atom: Expr) -> bool:
+        """Whether the sides of a `<` or a `!=` meet, maybe since a factor of one is zero."""
+        if atom.op not in ("<", "!="):
+            return False
+        other = [side for side in atom.args if side is not ZERO]
+        factors = _vanishing_with(other[0]) if len(other) == 1 else []
+        return meet(atom) or any(meet(node("==", u, ZERO)) for u in factors)
+
     guards = conjuncts(*map(plain, statement.guards))
     links = conjuncts(plain(statement.relation))
     match [guard for guard in guards if not throughout(guard)]:
@@ -54,9 +69,9 @@ def fault_on(statement: Statement, others: Mapping[Expr, Expr], segment: Segment
         case []:
             for part in walk(statement.relation, closed=GUARDED):
                 own = set(implied(part)).difference(implied(*part.args))
-                if any(atom.op == "!=" and meet(atom) for atom in own):
+                if any(map(fails, own)):
                     return part
-            faults = [link for link in links if link.op == "!=" and meet(link)]
+            faults = [link for link in links if fails(link)]
         case _:
             raise Unknown
     if not throughout(defined(statement.relation)):

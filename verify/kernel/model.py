@@ -28,6 +28,11 @@ def fits(term: Expr, kind: str) -> bool:
     return term.kind in "ZRC"[: "ZRC".index(kind) + 1]
 
 
+def has_calls(e: Expr) -> bool:
+    """Whether it uses a named function, which may depend on variables that are not seen in it."""
+    return any(part.op == "apply" for part in walk(e, closed=()))
+
+
 def unknown_calls(statement: Statement) -> list[Expr]:
     """Each call of a function that no recursion defines."""
     defined = {recursion.sequence.name for recursion in statement.recursions}
@@ -71,8 +76,7 @@ def admissible(
             f"the model of {call.name} has other arguments or values",
         )
         require(
-            body.free <= {*parameters, *statement.variables}
-            and all(part.op != "apply" for part in walk(body, closed=())),
+            body.free <= {*parameters, *statement.variables} and not has_calls(body),
             f"the model of {call.name} uses an unknown name",
         )
     starts = {r.sequence.name: r.start for r in statement.recursions}

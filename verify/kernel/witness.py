@@ -15,7 +15,7 @@ from verify.errors import Rejected
 from verify.kernel import transcript
 from verify.kernel.crossing import Segment, fault_on
 from verify.kernel.goal import Goal
-from verify.kernel.model import admissible, fits, unknown_calls
+from verify.kernel.model import admissible, fits, has_calls, unknown_calls
 from verify.kernel.proof import Proof, require
 from verify.language.expr import ZERO, Expr, node, num, var
 from verify.language.parser import read_term
@@ -62,7 +62,8 @@ def _false_part(formula: Expr, at: Point) -> Expr | None:
 def _require_point(variables: Sequence[Expr], point: Coordinates) -> None:
     require(set(point) == set(variables), "each variable needs one value")
     for x, value in point.items():
-        require(not value.free and fits(value, x.kind), f"{x.name} needs a number in {x.kind}")
+        closed = not value.free and not has_calls(value)
+        require(closed and fits(value, x.kind), f"{x.name} needs a number in {x.kind}")
 
 
 def _decided(question: Callable[[], Finding]) -> Finding:
@@ -176,19 +177,22 @@ class Counterexample:
             return []
         parts = real_parts(self.fault.args)
 
-        def question() -> list[Any]:
+        def question() -> list[Enclosure]:
             at = Point(self.evidence.point, self.evidence.setting(self.statement))
             at.equal(*self.fault.args)
-            return [at.value(part) for part in parts]
+            return distinguished([at.value(part) for part in parts])
 
-        values = decide(question, _PRECISIONS)
-        return list(zip(map(show, parts), distinguished(values), strict=True))
+        return list(zip(map(show, parts), decide(question, _PRECISIONS), strict=True))
 
 
 def shown(statement: Statement, point: Coordinates, models: Mapping[str, Model]) -> dict[str, str]:
     """A point and models in the statement syntax."""
-    return {x.name: show(point[x]) for x in statement.variables} | {
-        f"{name}({', '.join(x.name for x in parameters)})": show(body)
+
+    def text(e: Expr) -> str:
+        return show(e.args[0] if e.op == "complex" else e)
+
+    return {x.name: text(point[x]) for x in statement.variables} | {
+        f"{name}({', '.join(x.name for x in parameters)})": text(body)
         for name, (parameters, body) in models.items()
     }
 

@@ -136,7 +136,7 @@ def restricted(statement: Statement, point: Mapping[Expr, Expr]) -> Statement:
 def _cartesian(re: Expr, im: Expr) -> Expr:
     if im.exact == 0:
         return re
-    if im.exact is not None and im.exact < 0:
+    if im.op == "neg" or (im.exact is not None and im.exact < 0):
         return re - (-im) * I
     return re + im * I
 

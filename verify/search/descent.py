@@ -79,7 +79,7 @@ def _moves(dimension: int, size: int, generation: int) -> _Moves:
 def descend(
     region: Region, formula: Expr, starts: Array, generations: int, brood: int, terms: int
 ) -> Batch:
-    """Improve each column of `starts`, until the formula clearly fails at one or time is up."""
+    """Improve each column of `starts`. `terms` limits sums, and the work as a whole."""
     dimension, count = starts.shape
     relative, parents = np.arange(count) % 2 == 1, np.repeat(np.arange(count), brood)
     batch = region.place(starts, terms)
@@ -104,7 +104,7 @@ def descend(
         scores = np.minimum(scores, trial.min(axis=1))
         reach = np.clip(reach * np.where(better, np.sqrt(3 * length[rows]), 0.15), 1e-15, 1)
         work += batch.work + 100
-        if scores.min() < 0:
+        if scores.min() < 0 or work > 3 * terms:
             break
     batch = region.place(best, terms)
     batch.work = work

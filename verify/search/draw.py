@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import islice
 
 import numpy as np
 
+from verify.calculus.balls import ball
+from verify.calculus.point import Point, Undefined, Unknown
 from verify.kernel.model import fits
 from verify.kernel.witness import in_domain
 from verify.language.expr import ONE, ZERO, Expr, num, substitute
@@ -14,6 +17,7 @@ from verify.language.statement import Binding, Statement
 from verify.search.chart import Chart
 from verify.search.estimate import quietly
 from verify.search.hunt import plainest
+from verify.search.identify import rational, shortened
 
 
 def drawn(chart: Chart, count: int, seed: int) -> Iterator[dict[Expr, Expr]]:
@@ -46,7 +50,11 @@ def _plain_points(statement: Statement) -> Iterator[dict[Expr, Expr]]:
     point: dict[Expr, Expr] = {}
     for binding in statement.bindings:
         value = substitute(_member(binding), point)
-        value = value if value.exact is None else num(value.exact)
+        if value.exact is not None:
+            value = num(value.exact)
+        elif value.size > 3:
+            with suppress(Undefined, Unknown):
+                value = num(shortened(rational(ball(Point({}).value(value))), 1))
         point[binding.var] = value if fits(value, binding.var.kind) else ZERO
     yield point
     chart = Chart(statement)

@@ -432,7 +432,8 @@ class Batch:
             return UNKNOWN
         n, error = self.full(call.args[0])
         places = np.where((error == 0) & (n % 1 == 0), n - recursion.start, -1)
-        within = (places >= 0) & (places <= math.isqrt(self.terms) // 4)
+        depth = min(math.isqrt(self.terms) // 4, 6 + self.terms // self.size)
+        within = (places >= 0) & (places <= depth)
         history = [self.full(term) for term in recursion.initial]
         order, variables = len(history), {x: v for x, v in self.known.items() if x.op == "var"}
         for step in range(int(np.where(within, places, 0).max()) + 1 - order):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from verify.calculus.point import MAX_TERMS, PRECISIONS
+from verify.kernel.model import has_calls
 from verify.language.expr import RELATIONS, ZERO, Expr, walk
 from verify.language.logic import conjuncts
 from verify.search import landmarks
@@ -40,6 +41,13 @@ PLANS = (
 )
 
 
+def _is_sharp(e: Expr) -> bool:
+    """Whether an exact tie, which is costly to show, can turn a truth value or cause a jump."""
+    if e.kind == "C":
+        return e.op in ("log", "sqrt")
+    return e.op in ("<", "!=", "floor", "ceil", "sgn", "if", "arg")
+
+
 def plainest(columns: Array, rows: Array) -> Array:
     """The rows in order of simplicity: moderate sizes and short binary fractions first."""
     values = columns[:, rows]
@@ -54,6 +62,7 @@ class Hunt:
         self.probe, self.chart = probe, probe.chart
         self.formula = self.chart.real(formula)
         self.effort, self.plan = effort, PLANS[min(effort, len(PLANS) - 1)]
+        self.ties = bool(self.chart.equations) or any(map(_is_sharp, walk(self.formula)))
         self.least: list[tuple[Expr, Place]] = []  # Where an atom came nearest to failing.
 
     def __iter__(self) -> Iterator[Place]:
@@ -92,8 +101,10 @@ class Hunt:
             edge = np.flatnonzero(false & chart.near(batch))
             places = (chart.exact(batch, row) for row in (*rows[:2], *edge[:2]))
             for place in places:
-                yield from self._tried([place], sure=True)
-                if self.probe.verdict(place) == "outside":  # It may lie on an open end.
+                verdict = self.probe.verdict(place, 2 * self.plan.terms)
+                if verdict in FAULTS:
+                    yield place
+                elif verdict == "outside":  # It may lie on an open end.
                     yield from self._tried(landmarks.beside(chart, place, (3, 9, 20)))
         self.probe.spend(batch.work)
 
@@ -109,7 +120,10 @@ class Hunt:
         terms = MAX_TERMS if sure else self.plan.work // 15
         precisions = PRECISIONS if sure or self.effort > 2 else PRECISIONS[:2]
         for place in places:
-            if probe.verdict(place, terms, precisions, identities) in FAULTS:
+            if (
+                probe.verdict(place, terms, precisions, sure or (identities and self.ties))
+                in FAULTS
+            ):
                 yield place
             probe.spend(10)
             if probe.work > limit:
@@ -176,8 +190,15 @@ class Hunt:
         chart, plan = self.chart, self.plan
         if not part.free or part.op in ("forall", "converges"):
             return
-        has_sums = any(e.op in ("sum", "prod") and e.args[3].free for e in walk(part))
+        has_sums = has_calls(part) or any(
+            e.op in ("sum", "prod") and e.args[3].free for e in walk(part)
+        )
         starts = chart.columns(batch)[:, least(chart, batch, part, 4 if has_sums else plan.starts)]
+        if len(chart.free) == 1 and self.effort > 1 and not has_sums:  # It may oscillate far out.
+            sweep = chart.place(
+                np.linspace(-1, 1, plan.scan // 8)[None] * plan.scan / 400, plan.terms
+            )
+            starts = np.hstack([starts, chart.columns(sweep)[:, least(chart, sweep, part, 16)]])
         ends = descend(chart, part, starts, plan.generations, 16 if has_sums else 32, plan.terms)
         yield from self.failures(ends)
         yield from self.around(ends, part)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from verify.kernel.model import fits, has_calls
 from verify.language.expr import ONE, Expr, node, substitute, variables
 
 _INVERSES = {"exp": "log", "log": "exp", "tanh": "atanh", "sinh": "asinh", "atan": "tan"}
@@ -82,6 +83,6 @@ def _define(equation: Expr, unknowns: Sequence[Expr]) -> dict[Expr, Expr]:
     alone = [side for side in equation.args if side.op == "var"]
     for x in [*alone, *sorted(variables(equation), key=unknowns.index, reverse=True)]:
         for root in roots(x, *equation.args)[:1]:
-            if "ZRC".index(root.at.kind) <= "ZRC".index(x.kind):
+            if fits(root.at, x.kind) and not has_calls(root.at):
                 return {x: root.at}
     return {}

@@ -10,6 +10,7 @@ from flint import arb, ctx, fmpq
 
 from verify.calculus.domain import implied
 from verify.calculus.point import Point, Setting, Undefined, Unknown
+from verify.kernel.model import has_calls
 from verify.language.expr import ONE, PI, RELATIONS, ZERO, Expr, node, num, walk
 from verify.search.chart import Chart, Place
 from verify.search.identify import rational
@@ -51,7 +52,7 @@ def kinks(chart: Chart, formula: Expr, x: Expr) -> list[Expr]:
 def _solved(chart: Chart, x: Expr, pairs: Sequence[Sequence[Expr]]) -> list[Expr]:
     earlier = set(chart.free[: chart.free.index(x)])
     found = (root.at for left, right in pairs for root in roots(x, left, right))
-    values = [t for t in found if t.free <= earlier and t.kind != "C"]
+    values = [t for t in found if t.free <= earlier and t.kind != "C" and not has_calls(t)]
     if x.kind == "Z":
         values = [t if t.kind == "Z" else node(f, t) for t in values for f in ("floor", "ceil")]
     return list(dict.fromkeys(values))

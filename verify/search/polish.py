@@ -9,13 +9,14 @@ from itertools import islice, product
 from flint import acb, arb, arb_mat, ctx, fmpq
 
 from verify.calculus.point import Point, Setting, Undefined, Unknown
-from verify.language.expr import Expr, num
+from verify.language.expr import ZERO, Expr, num
 from verify.search.chart import Place
 from verify.search.identify import identify, rational, shortened
 from verify.search.probe import Probe
 
 _BITS = 640
 _STEPS = 7
+_ROUGH = fmpq(1, 10**8)  # About what floats tell of a minimum's place.
 _WIDTH = fmpq(1, 2**190)  # Of a difference quotient, relative to the coordinate.
 
 
@@ -30,7 +31,9 @@ def contacts(probe: Probe, atom: Expr, place: Place) -> Iterator[Place]:
     yield from _guesses(place, moving, fmpq(1, 10**4), 1)
     while moving:
         with ctx.workprec(_BITS):
-            polished, accuracy = _newton(probe, atom, place, moving)
+            polished, accuracy = _newton(probe, atom, place, moving, squared=atom.op == "!=")
+            if accuracy >= _ROUGH and atom.op != "!=":  # The least margin may lie at a corner.
+                polished, accuracy = _newton(probe, atom, polished, moving, squared=True)
         yield from _guesses(polished, moving, max(accuracy * 100, fmpq(1, 10**40)), 2)
         yield polished
         first, *moving = moving
@@ -49,9 +52,13 @@ def _guesses(place: Place, moving: list[Expr], tolerance: fmpq, most: int) -> It
         yield place | dict(zip(moving, choice, strict=True))
 
 
-def _newton(probe: Probe, atom: Expr, place: Place, moving: list[Expr]) -> tuple[Place, fmpq]:
+def _newton(
+    probe: Probe, atom: Expr, place: Place, moving: list[Expr], squared: bool
+) -> tuple[Place, fmpq]:
     """Newton's method on the gradient, by difference quotients; also the last relative step."""
-    chart, size = probe.chart, range(len(moving))
+    chart, size, (left, right) = probe.chart, range(len(moving)), atom.args
+    if squared and atom.op != "!=" and right.op == "abs" and not left.free:
+        left = ZERO
 
     def margin(values: list[fmpq], *shifts: tuple[int, int]) -> arb:
         values = values.copy()
@@ -60,11 +67,11 @@ def _newton(probe: Probe, atom: Expr, place: Place, moving: list[Expr]) -> tuple
         setting = Setting(chart.recursions, terms=2000, identities=False)
         coordinates = place | dict(zip(moving, map(num, values), strict=True))
         at = Point({**chart.images, **chart.definitions, **coordinates}, setting)
-        gap = acb(at.value(atom.args[1]) - at.value(atom.args[0]))
+        gap = acb(at.value(right) - at.value(left))
         probe.spend(20 + 6 * setting.work)
-        return (gap * gap.conjugate() if atom.op == "!=" else gap).real.mid()
+        return (gap * gap.conjugate() if squared else gap).real.mid()
 
-    values, accuracy = [_rational(place[x]) for x in moving], fmpq(1, 10**8)
+    values, accuracy = [_rational(place[x]) for x in moving], _ROUGH
     scales = [rational(arb(abs(value)) + 2.0**-20) for value in values]
     widths = [scale * _WIDTH for scale in scales]
     with suppress(Undefined, Unknown, ZeroDivisionError):
@@ -88,4 +95,4 @@ def _newton(probe: Probe, atom: Expr, place: Place, moving: list[Expr]) -> tuple
             if accuracy < fmpq(1, 10**40):
                 break
     short = (num(shortened(value, 60)) for value in values)
-    return place | dict(zip(moving, short, strict=True)), min(accuracy, fmpq(1, 10**8))
+    return place | dict(zip(moving, short, strict=True)), min(accuracy, _ROUGH)

@@ -9,13 +9,14 @@ from functools import lru_cache
 
 from flint import ctx, fmpq, fmpz
 
+from verify.calculus.balls import ball
 from verify.calculus.point import MAX_TERMS, PRECISIONS, Point, Setting, Undefined, Unknown, decide
 from verify.kernel.model import fits
 from verify.kernel.witness import examine
 from verify.language.expr import Expr, num, walk
 from verify.search.chart import Chart, Place
 from verify.search.estimate import rounded
-from verify.search.identify import rational, shortened
+from verify.search.identify import identify, rational, shortened
 from verify.search.prover import OutOfTime, Prover
 
 FAULTS = ("refuted", "undefined")
@@ -47,6 +48,14 @@ def _length(q: fmpq) -> float:
     return digits(q.p) + (q.q != 1) * (0.3 + digits(q.q)) + (q < 0) * 0.2
 
 
+def _tidied(e: Expr) -> Expr:
+    """A shorter term that seems to have the same value, such as pi for 2*(pi/2)."""
+    with suppress(Undefined, Unknown), ctx.workprec(256):
+        if (value := ball(Point({}).value(e))).contains(0) or 1e-9 < abs(value) < 1e9:
+            return min([e, *identify(value, fmpq(1, 10**60))[:1]], key=intricacy)
+    return e
+
+
 class Probe:
     """Exact evaluation on a chart, with a count of its work."""
 
@@ -69,10 +78,14 @@ class Probe:
         identities: bool = True,
     ) -> str:
         """What the statement does at a place: a finding's verdict, or `unknown`."""
-        statement = self.chart.statement
         if not all(fits(value, x.kind) for x, value in place.items()):
             return "outside"
-        point = self.chart.point(place)
+        return self._at(self.chart.point(place), terms, precisions, identities)
+
+    def _at(
+        self, point: dict[Expr, Expr], terms: int, precisions: Sequence[int], identities: bool
+    ) -> str:
+        statement = self.chart.statement
         if (key := tuple(point.values())) in self._seen:
             return self._seen[key]
         if self._hidden and any(e.op == "const" and e.name in self._hidden for e in walk(*key)):
@@ -91,9 +104,18 @@ class Probe:
             return "unknown"
         return self._seen[key]
 
-    def simplest(self, place: Place) -> Place:
-        """A simple place at which the statement has the same fault."""
+    def witness(self, place: Place) -> dict[Expr, Expr]:
+        """A simple point at which the statement has the same fault as at this place."""
         fault = self.verdict(place)
+        point = self.chart.point(self._simplest(place, fault))
+        for x, value in list(point.items()):
+            if value.op != "num" and value.kind != "C" and value.size > 3:
+                trial = point | {x: _tidied(value)}
+                if fits(trial[x], x.kind) and self._at(trial, MAX_TERMS, PRECISIONS, True) == fault:
+                    point = trial
+        return point
+
+    def _simplest(self, place: Place, fault: str) -> Place:
         for digits in _DIGITS:
             trial = self.chart.shortened(place, digits)
             if self.verdict(trial, precisions=PRECISIONS[:2]) == fault:
@@ -114,6 +136,8 @@ class Probe:
         with suppress(Undefined, Unknown):
             value = self.chart.value(place, x)
             options += [num(shortened(value, digits)) for digits in _DIGITS[:6]]
+            if value > 100:
+                options += [d * ten(k) for k in (1, 2, 3, 4) for d in (1, 2, 3, 5)]
             if value.height_bits() > 10:
                 options += [
                     ten(k if abs(value) > 1 else -k) * (1 if value > 0 else -1)

@@ -27,6 +27,8 @@ from verify.search.models import Models
 from verify.search.probe import FAULTS, Probe
 from verify.search.prover import Prover
 
+_GUESSED_MODELS = ((1, 0), (6, 0), (2, 1), (8, 1))  # How many in each round, and with what effort.
+
 
 @quietly
 def refute(
@@ -40,20 +42,16 @@ def refute(
 
     Points and models that an author offers are tried first.
     """
-    choices: list[Models] = [{}]
+    rounds: list[tuple[Models, int]] = [({}, effort)]
     if unknown_calls(statement):
-        choices = [*models, *modelling.guesses(statement, 2 + 6 * effort)]
-    for rank, chosen in enumerate(choices):
+        count, depth = _GUESSED_MODELS[min(effort, 3)]
+        rounds = [(chosen, effort) for chosen in models]
+        rounds += [(chosen, depth) for chosen in modelling.guesses(statement, count)]
+    for chosen, depth in rounds:
         particular = modelling.modelled(statement, chosen)
-        guessed = bool(chosen) and rank >= len(models)
-        points = (
-            e
-            for point in offered
-            if effort < 2
-            for e in _completed(particular, point, effort, prover)
-        )
-        found = chain(points, _search(particular, min(effort, 1) if guessed else effort, prover))
-        if counterexample := _checked(statement, islice(found, len(offered) + 3), chosen, prover):
+        given = (_completed(particular, point, depth, prover) for point in offered if effort < 2)
+        found = chain(*given, islice(_search(particular, depth, prover), 1 if chosen else 3))
+        if counterexample := _checked(statement, found, chosen, prover):
             return counterexample
     return None
 
@@ -82,9 +80,9 @@ def _search(statement: Statement, effort: int, prover: Prover) -> Iterator[Evide
     for own, formula in _targets(probe, effort):
         hunt = Hunt(own, formula, effort)
         for place in hunt:
-            yield Evidence(own.chart.point(own.simplest(place)))
+            yield Evidence(own.witness(place))
         for atom, place in hunt.least:
-            if atom.op == "!=":
+            if atom.op in ("!=", "<"):
                 yield from _crossings(own.chart, place)
     if effort:
         yield from _suspects(probe, prover.suspects, effort)
@@ -139,12 +137,12 @@ def _suspects(
         near = chart.exact(batch, row)
         for place in (near, near | {x: num(value) for x, value in point.items() if x in near}):
             if probe.verdict(place, 2000, PRECISIONS[:2]) in FAULTS:
-                yield Evidence(chart.point(probe.simplest(place)))
+                yield Evidence(probe.witness(place))
     if effort:
         hunt = Hunt(probe, plain(chart.statement.relation), effort)
         for part in conjuncts(hunt.formula):
             for place in hunt.around(batch, part):
-                yield Evidence(chart.point(probe.simplest(place)))
+                yield Evidence(probe.witness(place))
 
 
 def _crossings(chart: Chart, place: Place) -> Iterator[Evidence]:
@@ -155,7 +153,7 @@ def _crossings(chart: Chart, place: Place) -> Iterator[Evidence]:
         if x in point and x.kind == "R" and centre is not None:
             others = {y: value for y, value in point.items() if y is not x}
             for digits in (12, 6, 3):
-                middle, step = shortened(centre, digits + 2), shortened(abs(centre), 1) / 10**digits
+                middle, step = shortened(centre, digits + 2), shortened(abs(centre) / 10**digits, 1)
                 evidence = Evidence(others, segment=Segment(x, middle - step, middle + step))
                 with suppress(Rejected):
                     evidence.finding(chart.statement)
@@ -166,14 +164,14 @@ def _on_equations(probe: Probe, effort: int) -> Iterator[Evidence]:
     """Points on a condition `a == b` that cannot be solved for a variable, where `a != b` fails."""
     statement = probe.chart.statement
     guards = conjuncts(*map(plain, statement.guards))
-    equations = [g for g in guards if g.op == "==" and g.free]
+    equations = [g for g in guards if g.op == "==" and any(x.kind != "Z" for x in g.free)]
     if not any(condition.op == "==" for condition in probe.chart.conditions):
         return
-    for equation in equations:
+    for equation in equations[:2]:
         wider = Probe(Chart(statement, [g for g in guards if g is not equation]), probe.prover)
         chart, apart = wider.chart, negation(equation)
         hunt = Hunt(wider, disjunction([plain(statement.relation), apart]), effort)
         for place in hunt:
-            yield Evidence(chart.point(wider.simplest(place)))
+            yield Evidence(wider.witness(place))
         for _, place in hunt.least:
             yield from _crossings(chart, place)

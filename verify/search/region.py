@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from verify.kernel.model import has_calls
 from verify.language.expr import ONE, Expr, node, variables
 from verify.language.statement import Recursion
 from verify.search.estimate import Array, Batch
@@ -69,7 +70,7 @@ class Region:
         self.free = [x for x in unknowns if x not in self.definitions]
         self.bounds: dict[Expr, list[tuple[Root, bool]]] = {x: [] for x in self.free}
         for atom in self.conditions:
-            if atom.op in ("<", "<=", "==") and atom.free:
+            if atom.op in ("<", "<=", "==") and atom.free and not has_calls(atom):
                 x = max(variables(atom), key=self.free.index)
                 subject = node("abs", x) if x.kind == "C" else x
                 found = roots(subject, atom.args[1], atom.args[0])

@@ -2,31 +2,36 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice, product
 from typing import Any
 
 from flint import ctx
 
-from verify.calculus.signs import PRECISION
+from verify.arithmetic.interval import WHOLE
+from verify.calculus.signs import PRECISION, context
 from verify.errors import ClaimError
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.kernel.theorem import Theorem, lemma, obligations
 from verify.kernel.witness import Coordinates, Counterexample
-from verify.language.expr import FALSE, Expr
-from verify.language.logic import conjuncts
+from verify.language.expr import FALSE, Expr, num
+from verify.language.logic import compare, conjuncts
 from verify.language.printer import show
 from verify.language.statement import Statement
 from verify.search.draw import domain_point
 from verify.search.guidance import follow
+from verify.search.identify import rational, shortened
 from verify.search.models import Models
 from verify.search.prover import OutOfTime, Prover, Tactic
 from verify.search.refute import at_suspects, refute
+from verify.search.sample import plausible
 from verify.search.strategy import attack
 
 ROUNDS = (60_000, 500_000, 2_500_000, 8_000_000)  # The work allowed to a proof in each round.
+_MOST_CASES = 4  # Settled parts of the domain that are reported for one link.
 
 
 @dataclass(frozen=True)
@@ -77,15 +82,45 @@ class _Search(Prover):
         if all(g in self.proved for g in goals[:-1]) and self.within(goals[-1].show(FALSE), 0.3):
             raise ClaimError("the domain is empty: no point meets all its bounds and conditions")
 
+    def explore(self, goal: Goal) -> None:
+        """Try each link on either side of a cut, so as to tell which part of the domain is left."""
+        box = context(goal.hypotheses).box
+        links = [link for link in map(goal.show, conjuncts(goal.claim)) if link not in self.proved]
+        for link, x in islice(product(links, self.statement.variables), 2):
+            if x.kind != "C":
+                span = box.get(x, WHOLE)
+                outward = 0 if span.is_finite() else -10 if span.hi.is_finite() else 10
+                cut = num(shortened(rational(span.middle() + outward), 2))
+                for relation in ("<=", ">="):
+                    self.left = ROUNDS[0] // 2
+                    self.within(link.given(compare(x, relation, cut)), 1.0)
+
     def unfinished(self, goals: Sequence[Goal], timed_out: bool) -> Outcome:
         """Which links and conditions of definedness are proved, and which are not."""
         parts = [(goal, goal.show(part)) for goal in goals for part in conjuncts(goal.claim)]
         done = {part for goal, part in parts if goal in self.proved or part in self.proved}
-        return Outcome(
-            open=[part for _, part in parts if part not in done],
-            settled=[part for _, part in parts if part in done],
-            timed_out=timed_out,
+        left, settled = (
+            [part for _, part in parts if (part in done) is ok] for ok in (False, True)
         )
+        for part in left[:3]:
+            settled += _cases(part, self.proved)[:_MOST_CASES]
+        return Outcome(open=left, settled=settled, timed_out=timed_out)
+
+
+def _cases(goal: Goal, proved: Iterable[Goal]) -> list[Goal]:
+    """Goals with the same claim on a part of the domain that is not empty, the widest first."""
+    domain = set(goal.hypotheses)
+    found = [
+        case
+        for case in proved
+        if case.claim is goal.claim
+        and set(case.variables) == set(goal.variables)
+        and 0 < len(set(case.hypotheses) - domain) <= 3
+    ]
+    cases = [goal.given(*case.hypotheses) for case in found]
+    return sorted(
+        (c for c in cases if not plausible(c.show(FALSE))), key=lambda c: len(c.hypotheses)
+    )
 
 
 def settle(
@@ -118,6 +153,8 @@ def settle(
                     theorem = Theorem(statement, tuple(search.proved[goal] for goal in goals))
                     shown = None if point is None else {x.name: show(t) for x, t in point.items()}
                     return Outcome(theorem, point=shown)
+                if search.effort == 1 and not hints:
+                    search.explore(goals[-1])
     except _Refuted as refuted:
         return Outcome(counterexample=refuted.counterexample)
     except OutOfTime:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import reduce
-from itertools import islice, product
+from itertools import chain, islice, product
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +18,7 @@ from verify.calculus.signs import PRECISION
 from verify.errors import Rejected
 from verify.kernel.model import fits, instantiate, unknown_calls
 from verify.kernel.witness import Coordinates, Enclosure, examine, real_parts, shown
-from verify.language.expr import ZERO, Expr, node, walk
+from verify.language.expr import ZERO, Expr, node, num, walk
 from verify.language.logic import compare, plain
 from verify.language.printer import show
 from verify.language.statement import Statement
@@ -28,6 +28,7 @@ from verify.search.chart import Chart, Place, restricted
 from verify.search.descent import descend, least
 from verify.search.draw import drawn
 from verify.search.estimate import quietly
+from verify.search.identify import shortened
 from verify.search.models import Models
 from verify.search.polish import contacts
 from verify.search.probe import Probe
@@ -189,8 +190,14 @@ class _View:
         yield from self._cases(kinks, "kink", most)
 
     def _cases(self, places: Iterable[Place], label: str, most: int) -> Iterator[Sample]:
-        found = (self.sample(self.chart.point(place), label) for place in islice(places, 3 * most))
+        found = (self.sample(self.chart.point(place), label) for place in islice(places, 10 + most))
         return islice(filter(None, found), most)
+
+    def _decimal(self, place: Place) -> Place:
+        try:
+            return {x: num(shortened(self.chart.value(place, x), 9)) for x in place}
+        except (Undefined, Unknown):
+            return place
 
     def _searched(self) -> Iterator[Sample]:
         """Descent from the best samples, by the margin and by the ratio of the sides."""
@@ -203,8 +210,11 @@ class _View:
         labels = ("smallest margin", "largest ratio")
         for row, label in zip(least(chart, ends, formula, 2), labels, strict=True):
             place = chart.exact(ends, row)
-            options = [chart.shortened(place, digits) for digits in (6, 12, 17)]
-            if case := next(self._cases(options, label, 1), None):
+            options = [chart.shortened(place, digits) for digits in (6, 12)]
+            inward = landmarks.beside(chart, options[0], [6])  # It may lie on an open end.
+            if case := next(
+                self._cases(chain(options, map(self._decimal, inward)), label, 1), None
+            ):
                 self.centre = options[0]
                 yield case
             if case and abs(float(case.margin[1])) < 1e-4 and case.margin[1] != "0":
@@ -236,7 +246,7 @@ class _View:
         y, error = batch.full(chart.real(self.margin))
         rows = chart.near(batch) & np.isfinite(y) & (error <= 1e-6 * (1 + abs(y)))
         xs, first = np.unique(batch[x][0][rows], return_index=True)
-        through = {chart.label(v): show(t) for v, t in centre.items() if v is not x}
+        through = {chart.label(v): show(t) for v, t in self._decimal(centre).items() if v is not x}
         return (
             Margins(chart.label(x), through, xs.tolist(), y[rows][first].tolist())
             if len(xs) > 1

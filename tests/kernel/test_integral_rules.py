@@ -1,0 +1,99 @@
+"""A rule with a broken premise must be rejected, or leave a side goal that is not provable."""
+
+import pytest
+
+from verify.errors import Rejected
+from verify.kernel import integral as rules
+from verify.kernel.goal import Goal
+from verify.kernel.proof import step
+from verify.language.expr import FALSE, var
+from verify.language.parser import read_term
+from verify.search.prover import Prover
+from verify.search.strategy import attack
+
+S, A = var("s"), var("a")
+
+
+def term(text):
+    return read_term(text, {"s": S, "a": A})
+
+
+def is_accepted(rule, integral, *arguments, s=S):
+    try:
+        *sides, _ = step(Goal((), FALSE), rule, term(integral), s, *arguments).subgoals
+    except Rejected:
+        return False
+    prover = Prover(attack, 20)
+    prover.effort, prover.left = 1, 60_000 * len(sides)
+    return all(prover.within(goal, 0.5) for goal in sides)
+
+
+@pytest.mark.parametrize(
+    ("integral", "accepted"),
+    [
+        ("integral(exp(a*x), x, 0, a)", True),
+        ("integral(1/x, x, 0, 1)", False),
+        ("integral(1/x, x, 1, 0)", False),
+        ("integral(x, x, 0, oo)", False),
+        ("integral(x, x, 0, 1/a)", False),
+        ("sum(k, k, 0, 1)", False),
+    ],
+)
+def test_integrable(integral, accepted):
+    assert is_accepted(rules.integrable, integral) is accepted
+
+
+def test_the_variable_is_fresh_and_real():
+    assert not is_accepted(rules.integrable, "integral(a*x, x, 0, 1)", s=A)
+    assert not is_accepted(rules.integrable, "integral(x, x, 0, 1)", s=var("k", "Z"))
+
+
+@pytest.mark.parametrize(
+    ("integral", "majorant", "accepted"),
+    [
+        ("integral(sin(a*x)/x^2, x, 1, oo)", "1/s^2", True),
+        ("integral(1/x, x, 1, oo)", "1/s", False),
+        ("integral(-1/x, x, 1, oo)", "1/s^2", False),
+        ("integral(0/(x - 2), x, 1, oo)", "1/s^2", False),
+        ("integral(1/x, x, 1, 0)", "1", False),
+    ],
+)
+def test_dominated(integral, majorant, accepted):
+    assert is_accepted(rules.dominated, integral, term(majorant)) is accepted
+
+
+@pytest.mark.parametrize(
+    ("integral", "relation", "other", "accepted"),
+    [
+        ("integral(x^2, x, 0, 1)", "<", "s", True),
+        ("integral(x^2, x, 0, 2)", "<=", "s", False),
+        ("integral(x^2, x, 1, 0)", "<=", "s", False),
+        ("integral(x^2, x, 1, 1)", "<", "s", False),
+        ("integral(x, x, 0, 1)", "<=", "1/s", False),
+        ("integral(x, x, -1, 1)", "!=", "2 + s", False),
+        ("integral(0, x, oo, 0)", "<=", "exp(-s)", False),
+    ],
+)
+def test_integrands(integral, relation, other, accepted):
+    assert is_accepted(rules.integrands, integral, relation, term(other)) is accepted
+
+
+@pytest.mark.parametrize(
+    ("integral", "antiderivative", "proper", "accepted"),
+    [
+        ("integral(2*x, x, 0, 1)", "s^2", 1, True),
+        ("integral(log(x), x, 0, 1)", "s*log(s) - s", 0, True),
+        ("integral(log(x), x, 0, 1)", "s*log(s) - s", 1, False),
+        ("integral(2*x, x, 0, 1)", "s^3", 1, False),
+        ("integral(1/x^2, x, -1, 1)", "-1/s", 1, False),
+        ("integral(1/x^2, x, 1, -1)", "-1/s", 0, False),
+        ("integral(1/x, x, 1, oo)", "log(s)", 1, False),
+        ("integral(cos(x), x, 0, oo)", "sin(s)", 1, False),
+        ("integral(0, x, 0, 1)", "floor(s)", 1, False),
+        ("integral(0, x, 0, 2)", "floor(s)", 0, False),
+        ("integral(0, x, 0, 0)", "sgn(s)", 0, False),
+        ("integral(x/x, x, -1, 1)", "s", 1, False),
+    ],
+)
+def test_primitive(integral, antiderivative, proper, accepted):
+    assert is_accepted(rules.primitive, integral, term(antiderivative), proper) is accepted

@@ -1,0 +1,194 @@
+import json
+
+import pytest
+from flint import fmpq
+
+from verify.errors import Rejected
+from verify.kernel import witness
+from verify.kernel.constant import constant
+from verify.kernel.crossing import Segment
+from verify.kernel.goal import Goal
+from verify.kernel.model import admissible
+from verify.kernel.proof import cite, step
+from verify.kernel.witness import Counterexample, Evidence
+from verify.language.expr import ONE, ZERO, apply, num, var
+from verify.language.logic import compare
+from verify.language.offers import read_model
+from verify.language.parser import read_formula, read_statement, read_term
+from verify.search.models import evidence
+from verify.search.prover import Prover
+from verify.search.strategy import attack
+
+ROUNDING = [
+    "unknown r(Z): R",
+    "suppose rounding: abs(r(k)) <= u for k in 0..oo",
+    "let s(0) = 0",
+    "let s(k + 1) = s(k)/2 + r(k)",
+]
+
+
+def point(statement, **values):
+    return {x: read_term(values[x.name], {}) for x in statement.variables if x.name in values}
+
+
+def refuted(text, **values):
+    statement = read_statement(text)
+    return Counterexample(statement, Evidence(point(statement, **values)))
+
+
+def crossed(text, low, high, **others):
+    statement = read_statement(text)
+    segment = Segment(statement.variables[0], fmpq(low), fmpq(high))
+    return Counterexample(statement, Evidence(point(statement, **others), segment=segment))
+
+
+def replayed(example):
+    data = json.loads(json.dumps(witness.write(example.evidence)))
+    return Counterexample(example.statement, witness.read(example.statement, data))
+
+
+def test_a_refutation_names_its_link_and_tells_the_sides_apart():
+    example = replayed(refuted("0 <= sin(x) <= 1 - 1e-40 for x in [0, pi]", x="pi/2"))
+    assert (example.verdict, example.witness) == ("refuted", {"x": "pi/2"})
+    assert example.failure == "sin(x) <= 1 - 1e-40"
+    assert example.sides[1] == ("1 - 1e-40", ("0." + "9" * 40,) * 2)
+
+
+@pytest.mark.parametrize(
+    ("text", "part"),
+    [
+        ("1 < 0 < 1/x for x in R", "1/x"),
+        ("x == x for x in R if log(x) < 5", "log(x)"),
+        ("y == y for x in R, y in [1/x, oo)", "1/x"),
+    ],
+)
+def test_a_side_a_condition_or_an_end_may_be_undefined(text, part):
+    example = refuted(text, x="0", y="0")
+    assert (example.verdict, example.failure) == ("undefined", part)
+
+
+@pytest.mark.parametrize(
+    ("text", "values"),
+    [
+        ("x >= 0 for x in [0, 1]", {"x": "0"}),
+        ("x > 0 for x in (0, 1]", {"x": "sin(pi)"}),
+        ("x < 1 for x in [0, 1]", {"x": "1 + 1e-500"}),
+        ("1/x < 0 for x in R if x != 0 and 1/x < 0", {"x": "0"}),
+        ("n^2 >= n for n in Z", {"n": "1/2"}),
+        ("x^2 != -1 for x in R", {"x": "i"}),
+        ("x == x for x in R", {"x": "1/0"}),
+        ("x < y for x, y in R", {"x": "1"}),
+        ("x > 0 or x <= 0 for x in R", {"x": "0"}),
+        ("tanh(x) < 1 for x in R", {"x": "1e6"}),
+    ],
+)
+def test_a_bad_witness_is_rejected(text, values):
+    with pytest.raises(Rejected):
+        refuted(text, **values)
+
+
+def test_a_witness_is_a_number():
+    statement = read_statement("s(0) > 0 for x in R", ["let s(0) = x", "let s(k + 1) = s(k)"])
+    for value in (var("y"), apply("s", "R", ZERO)):
+        with pytest.raises(Rejected, match="needs a number"):
+            Counterexample(statement, Evidence({var("x"): value}))
+
+
+@pytest.mark.parametrize(
+    ("text", "verdict"),
+    [
+        ("cos(x) != x for x in [0, 1]", "refuted"),
+        ("abs(cos(x) - x)^2 > 0 for x in [0, 1]", "refuted"),
+        ("x > 0.9 for x in [0, 1] if cos(x) == x", "refuted"),
+        ("1/(cos(x) - x) != 0 for x in [0, 1]", "undefined"),
+    ],
+)
+def test_a_sign_change_shows_a_point(text, verdict):
+    example = replayed(crossed(text, "7/10", "4/5"))
+    assert (example.verdict, example.witness, example.near) == (verdict, None, {"x": "[0.7, 0.8]"})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cos(x) != 2*x for x in [0, 1]",
+        "floor(4*x) != 5/2 for x in [0, 1]",
+        "tan(2*x) != 0 for x in [0, 1] if 2*x != pi/2",
+        "cos(x) != x for x in [0.75, 1]",
+        "cos(x) != x for x in [0, 1] if cos(x) != x",
+        "cos(x) != x or x > 0 for x in [0, 1]",
+        "abs(cos(x) - x) >= 0 for x in [0, 1]",
+        "(cos(x) - x)^0 > 0 for x in [0, 1]",
+        "cos(x) - x + i*(x - 0.75) != 0 for x in [0, 1]",
+        "x < 0.75 for x in [0, 1] if cos(x) == x",
+        "x > 0.9 for x in [0, 1] if cos(x) == x and x == 0.75",
+        "x > 0.9 for x in [0, 1] if floor(4*x) == 5/2",
+        "cos(x) != x + 0*sqrt(x - 0.75) for x in [0, 1]",
+        "cos(x) != x <= sqrt(x - 0.75) for x in [0, 1]",
+        "piecewise(1/(cos(x) - x) if x > 2, 1 otherwise) > 0 for x in [0, 1]",
+        "4*x != 3 for x in Z",
+    ],
+)
+def test_a_sign_change_needs_continuity_inside_the_domain(text):
+    with pytest.raises(Rejected):
+        crossed(text, "7/10", "4/5")
+
+
+@pytest.fixture
+def stable():
+    statement = read_statement("abs(s(n)) <= u for n in 0..oo, u in [0, oo)", ROUNDING)
+    return statement, point(statement, n="2", u="1")
+
+
+def test_a_model_that_meets_the_suppositions_refutes(stable):
+    statement, at = stable
+    found = evidence(statement, at, read_model("r(k) = u", statement), Prover(attack, 10))
+    example = replayed(Counterexample(statement, found))
+    assert example.witness == {"n": "2", "u": "1", "r(k)": "u"}
+
+
+def test_a_model_needs_its_own_proofs(stable):
+    statement, at = stable
+    good = evidence(statement, at, read_model("r(k) = u", statement), Prover(attack, 10))
+    too_large = read_model("r(k) = 2*u", statement)
+    for bad in (Evidence(at), Evidence(at, too_large), Evidence(at, too_large, good.proofs)):
+        with pytest.raises(Rejected):
+            Counterexample(statement, bad)
+
+
+def test_a_model_cannot_rest_on_a_cited_lemma(stable):
+    statement, at = stable
+    models, falsehood = read_model("r(k) = 2*u", statement), compare(ONE, "<", ZERO)
+    proofs = []
+    for goal in admissible(statement, models, at):
+        prover = Prover(attack, 10)
+        prover.left = 10**6
+        cited = step(goal, cite, falsehood)
+        proofs.append(cited.close(prover.prove(cited.subgoals[0])))
+    with pytest.raises(Rejected, match="cites"):
+        Counterexample(statement, Evidence(at, models, tuple(proofs)))
+
+
+def test_a_model_is_total_and_takes_values_in_its_set():
+    statement = read_statement("f(x) == f(x) for x in R", ["unknown f(R): R"])
+    at, t = point(statement, x="0"), var("t")
+    for model in (((t,), 1 / t), ((t,), t * read_term("i", {})), ((var("t", "Z"),), ONE)):
+        with pytest.raises(Rejected):
+            evidence(statement, at, {"f": model}, Prover(attack, 10))
+
+
+def test_instances_and_points_of_the_domain():
+    statement = read_statement("n^2 <= 2^n for n in 1..oo")
+    n = statement.variables[0]
+    witness.require_instance(statement, Evidence({n: num(4)}))
+    for value, reason in ((3, "refuted"), (0, "outside")):
+        with pytest.raises(Rejected, match=reason):
+            witness.require_instance(statement, Evidence({n: num(value)}))
+    assert witness.in_domain(statement, {n: num(3)})
+    assert not witness.in_domain(statement, {n: ZERO})
+
+
+@pytest.mark.parametrize("text", ["pi < 3", "sin(pi) < 0", "x <= x + 1", "tanh(1e6) == 1"])
+def test_the_constant_rule_takes_only_true_closed_claims(text):
+    with pytest.raises(Rejected):
+        step(Goal((), read_formula(text, {"x": var("x")})), constant)
