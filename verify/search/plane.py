@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import product
 
+from verify.calculus.parts import realified
 from verify.calculus.sign import NULL
 from verify.kernel import coordinates, logic
 from verify.kernel.derivative import drifts
@@ -13,6 +15,7 @@ from verify.language.expr import (
     ONE,
     ZERO,
     Expr,
+    I,
     fresh,
     node,
     substitute,
@@ -24,7 +27,7 @@ from verify.search import sample
 from verify.search.changes import restated
 from verify.search.prover import Prover, Script
 from verify.search.shifting import vanishes
-from verify.search.steps import known, split
+from verify.search.steps import known, only, split, under
 
 _ANALYTIC = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh", "log", "sqrt")
 
@@ -85,27 +88,52 @@ def by_vanishing_argument(goal: Goal, prover: Prover) -> Proof | None:
     return None
 
 
-def by_majorant(goal: Goal, prover: Prover) -> Proof | None:
-    """|f(z)| <= g(z), where both vanish at 0, by comparing derivatives along the ray to z."""
-    left, right = goal.claim.args
-    if goal.claim.op != "<=" or prover.nested(by_majorant) > 4:
-        return None
+def _analytic_modulus(goal: Goal) -> tuple[Expr, Expr] | None:
+    """(f, c) such that the claim's smaller side is c*|f|, for a complex transcendental f."""
+    left = goal.claim.args[0]
     moduli = [f for f, k in known(goal).factors(left).powers if f.op == "abs" and k == 1]
     wide = [f for f in moduli if any(e.op in _ANALYTIC and e.kind == "C" for e in walk(f))]
-    if len(wide) != 1:
+    return (wide[0].args[0], known(goal).simplify(left / wide[0])) if len(wide) == 1 else None
+
+
+def by_majorant(goal: Goal, prover: Prover) -> Proof | None:
+    """|f(z)| <= g(z), by comparing derivatives along the segment from a zero of both to z."""
+    if goal.claim.op != "<=" or prover.nested(by_majorant) > 4:
         return None
-    f, rest = wide[0].args[0], known(goal).simplify(left / wide[0])
-    for z in variables(f):
-        s = fresh("s", "R", *goal.variables)
-        ray = known(goal.given(compare(s, ">", 0)))
-        along, g = substitute(f, {z: s * z}), ray.simplify(substitute(right / rest, {z: s * z}))
-        if z.kind != "Z" and vanishes(goal, node("abs", substitute(along, {s: ZERO}))):
+    if (found := _analytic_modulus(goal)) is None:
+        return None
+    f, rest = found
+    s = fresh("s", "R", *goal.variables)
+    ray = known(goal.given(compare(s, ">", 0)))
+    for z in (z for z in variables(f) if z.kind != "Z"):
+        for start in (ZERO, *(w for w in variables(f) if w is not z and w.kind == z.kind)):
+            if not vanishes(goal, node("abs", substitute(f, {z: start}))):
+                continue
             if rest.free and not known(goal).holds(compare(rest, ">", 0)):
                 return split(goal, prover, compare(rest, ">", 0))
+            moving = {z: start + s * (z - start)}
+            g = ray.simplify(substitute(goal.claim.args[1] / rest, moving))
+            path, script = substitute(f, moving), Script(goal, prover)
+            note = ("Compare the derivatives of both sides on the way from {} to {}", start, z)
+            script.do(drifts, s, path, g, ZERO, ONE, note=note)
+            return script.do(logic.replace, substitute(path, {s: ZERO}), ZERO).finish()
+    return None
+
+
+def by_worst_ray(goal: Goal, prover: Prover) -> Proof | None:
+    """On a circle |f| may be largest on an axis, as it is if its power series has one sign there."""
+    found = None if prover.nested(by_worst_ray) > 1 else _analytic_modulus(goal)
+    if found is None or [z.kind for z in found[0].free] != ["C"]:
+        return None
+    f, (z,) = found[0], found[0].free
+    r = fresh("r", "R", *goal.variables)
+    for direction, part, side in product((ONE, -ONE, I), ("Re", "Im"), (1, -1)):
+        prover.spend(100 * f.size)
+        on_ray = side * realified(node(part, substitute(f, {z: direction * r})))
+        bound = compare(node("abs", f), "<=", substitute(on_ray, {r: node("abs", z)}))
+        weaker = compare(found[1] * bound.args[1], goal.claim.op, goal.claim.args[1])
+        if bound is not goal.claim and all(sample.plausible(goal.show(c)) for c in (bound, weaker)):
             script = Script(goal, prover)
-            note = ("Compare the derivatives of both sides along the ray from 0 to {}", z)
-            script.do(drifts, s, along, g, ZERO, ONE, note=note)
-            start = substitute(along, {s: ZERO})
-            script.do(logic.replace, start, ZERO)
-            return script.finish()
+            script.do(logic.have, bound, by=only(bound, by_majorant), note=("First, {}", bound))
+            return script.do(logic.have, weaker, by=under(goal.hypotheses), note=("Then {}", weaker)).finish()
     return None

@@ -162,6 +162,7 @@ MOVES = (
     Move(peeling.by_same_function, _inequality, 0.7),
     Move(plane.by_vanishing_argument, _complex, FINAL),
     Move(plane.by_majorant, _complex_inequality, 0.4),
+    Move(plane.by_worst_ray, _complex_inequality, 0.4),
     Move(plane.by_coordinates, _complex, 0.8),
     Move(changes.by_generalising, _several, 0.8),
     Move(slopes.by_evident_slope, _several, 0.85),
