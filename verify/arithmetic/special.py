@@ -227,11 +227,31 @@ def _accurate(f: Callable[[arb, arb], arb], nu: arb, x: arb) -> arb:
     return value
 
 
+def _before_first_zero(nu: Interval, x: Interval) -> Interval:
+    """J is (x/2)^nu/gamma(nu + 1) times the product of 1 - x^2/j^2 over its zeros j, which rise
+    with nu and exceed nu + 2 (DLMF 10.21.15, 10.21(iv)). So that product is monotone in both."""
+
+    def product(t: arb, order: arb) -> arb:
+        return (-t * t / 4).hypgeom_0f1(order + 1)
+
+    least = Interval.of(_accurate(product, nu.lo, x.hi))
+    thin = nu.lo == nu.hi and x.lo == x.hi
+    most = least if thin else Interval.of(_accurate(product, nu.hi, x.lo))
+    return power(x / 2, nu) / gamma(nu + 1) * least.hull(most).clip(NULL.hull(UNIT))
+
+
 def _besselj(nu: Interval, x: Interval) -> Interval:
     bound = SIGNED_UNIT if nu.lo >= 0 else WHOLE  # DLMF 10.14.1.
     if nu.magnitude() > MAX_ORDER or not x.hi < 2**200:
         return bound
-    if x.hi < 8 + nu.hi:
+    if nu.lo >= 0 and x.hi <= nu.lo + 2:
+        return _before_first_zero(nu, x).clip(bound)
+    if nu.lo >= 0 and nu.lo < nu.hi:
+        # Schlaefli's integral (DLMF 10.9.6) bounds the derivative in the order.
+        order, reach = nu.middle(), 1 / (x + nu)
+        slope = (elementary.pi() / 2 + reach + reach**2) * SIGNED_UNIT
+        return (_besselj(Interval.of(order), x) + slope * (nu - order)).clip(bound)
+    if x.hi < 8:
         bound = _power_series(-1, nu, x).clip(bound)
     m = x.middle()
     if m.is_zero():

@@ -39,6 +39,7 @@ from verify.search.steps import INEQUALITIES, bounds, by_evidence, is_bound, kno
 
 _TERMS = (3, 6, 10, 16, 28, 48)  # Tried in turn, until the leading term shows.
 _HALVINGS = (0, 1, 2, 3, 5, 8, 12, 20, 40, 100)  # Of a neighbourhood, until the sign shows on it.
+_FEW_HALVINGS = (1, 3, 6)  # Along a thinner strip, the rest would need too many boxes.
 _SPARE_TERMS = 2  # They let the expansion reach further.
 
 
@@ -217,7 +218,7 @@ def _peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
     if not others and room <= 4 * unit and (whole := _expanded(goal, prover, x, end, None)):
         return whole
     widest = floor(log2(max(min(room / 2, unit / 2 if is_infinite(end.point) else unit), 1e-300)))
-    for halvings in _HALVINGS:
+    for halvings in _HALVINGS if len(goal.claim.free) == 1 else _FEW_HALVINGS:
         radius = num(fmpq(2) ** (widest - halvings))
         if is_infinite(end.point):
             edge = -end.side / radius
