@@ -6,7 +6,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from flint import ctx, fmpq, fmpz, fmpz_poly
+from flint import ctx, fmpq, fmpz, fmpz_mpoly_ctx, fmpz_poly
 
 from verify.calculus.domain import defined
 from verify.calculus.signs import context
@@ -48,6 +48,9 @@ def check_theorem_1(evidence: dict[str, Any]) -> Finding:
     b, eps = exact(evidence["b"], "b"), positive(evidence["eps"], "eps")
     r = polynomial.degree()
     require(r >= 2 and [n for _, n in polynomial.factor()[1]] == [1], "alpha must be irrational")
+    written = str(
+        fmpz_mpoly_ctx.get("x").from_dict({(k,): c for k, c in enumerate(polynomial.coeffs())})
+    )
     with ctx.workprec(128):
         real = [root.real for root in roots(polynomial) if root.imag.is_zero()]
         require(real, "alpha must be real")
@@ -63,7 +66,7 @@ def check_theorem_1(evidence: dict[str, Any]) -> Finding:
         others = sorted(upper(abs(root)) for root in roots(polynomial))[-2]
         outline = [
             f"Take N = 1, b = {b}, eps = {eps}, and for alpha the largest real root of "
-            f"{polynomial}. This is irreducible, so alpha is irrational and r = {r}.",
+            f"{written}. This is irreducible, so alpha is irrational and r = {r}.",
             f"All roots but one have modulus below {rounded(others, 3)}, and H(1, alpha)^{r}, the "
             f"Mahler measure, is at most {rounded(upper(measure), 15)}.",
             f"So Q = {factor}*H^{r} is at most {rounded(upper(factor * measure), 15)}.",
@@ -72,7 +75,7 @@ def check_theorem_1(evidence: dict[str, Any]) -> Finding:
             f"It therefore misses b by at least {rounded(gap, 4, up=False)}, which exceeds eps, "
             f"on the circle as well. A hit needs |q| >= {first}.",
         ]
-    witness = {"N": "1", "alpha": f"the largest real root of {polynomial}"}
+    witness = {"N": "1", "alpha": f"the largest real root of {written}"}
     return Finding("refuted", outline, witness | {"b": str(b), "eps": str(eps)})
 
 

@@ -38,13 +38,15 @@ class Orbit:
         From each box still uncovered, take away the first cube that meets it.
         """
         radius = self.radius - 1  # So that each cube lies inside the true one.
+
+        def near(points: list[Point], k: int, low: int, high: int) -> list[Point]:
+            start, end = low - radius, high + radius
+            return [point for point in points if start < point[k] < end]
+
         needed, last = -1, [(0, self.unit)] * self.N
-        stack = [(last, self.points)]
+        stack = [(last, self.points)]  # Each box, with the centres of the cubes that meet it.
         while stack:
             box, points = stack.pop()
-            for k, (low, high) in enumerate(box):
-                start, end = low - radius, high + radius
-                points = [point for point in points if start < point[k] < end]
             if not points:
                 return None
             first, inside = points[0], list(box)
@@ -52,8 +54,10 @@ class Orbit:
                 start, end = max(low, first[k] - radius), min(high, first[k] + radius)
                 for side in ((low, start), (end, high)):
                     if side[0] < side[1]:
-                        stack.append(([*inside[:k], side, *inside[k + 1 :]], points))
-                inside[k] = (start, end)
+                        stack.append(
+                            ([*inside[:k], side, *inside[k + 1 :]], near(points, k, *side))
+                        )
+                inside[k], points = (start, end), near(points, k, start, end)
             if first[-1] > needed:
                 needed, last = first[-1], inside
         return needed, [fmpq(low + high, 2 * self.unit) for low, high in last]
