@@ -20,7 +20,9 @@ DOMAIN = " for a, b, x, y, epsilon, gamma in R, n in Z, z in C"
 
 
 def table(text):
-    return [[part.strip() for part in row.split("~>")] for row in text.strip().split("\n")]
+    return [
+        [part.strip() for part in row.split("~>")] for row in re.split(r"\n(?! )", text.strip())
+    ]
 
 
 TERMS = r"""
@@ -52,7 +54,9 @@ z \bar z + \overline{z+1} + \Re z ~> z*conj(z) + conj(z + 1) + Re(z)
 """
 
 DISPLAYS = r"""
-$\hat\theta_n \le x^{*}_{k} + x_{k+1} + \sigma^2_i$ for theta_hat_n, x_star_k, x_k_plus_1, sigma_i in R ~> theta_hat_n <= x_star_k + x_k_plus_1 + sigma_i^2
+$\hat\theta_n \le x^{*}_{k} + x_{k+1} + \sigma^2_i$
+    for theta_hat_n, x_star_k, x_k_plus_1, sigma_i in R
+    ~> theta_hat_n <= x_star_k + x_k_plus_1 + sigma_i^2
 $\sin x \le x, \quad x \geq 0. \label{eq:1}$ ~> sin(x) <= x for x in [0, oo)
 $\sin x \le 1 \quad -1 < x < 1$ ~> sin(x) <= 1 for x in (-1, 1)
 \[ 2^n > n \qquad (n = 1, 2, \ldots) \] ~> 2^n > n for n in 1..oo
@@ -60,8 +64,11 @@ $$ k \le n \quad \text{for $k = 0, \dots, n$} $$ for n in Z ~> k <= n for n in Z
 $x > 1 \implies x^2 > x$ ~> x^2 > x for x in (1, oo)
 $\log(1+x) = x + O^*(x^2/2)$ for $x \in [0, 1)$ ~> abs(log(1 + x) - x) <= x^2/2 for x in [0, 1)
 2*$1 + 1$ < 5 ~> 2*(1 + 1) < 5
-\begin{align} 3 &= 1 + 2 \nonumber \\ &\ge 2 && \text{(by 1)} \\ &\quad - 1 \\[2pt] &\overset{(a)}{>} 0. \end{align} ~> 3 == 1 + 2 >= 2 - 1 > 0
-\begin{eqnarray*} 1 & \le & 2, \\ 3 & < & 4 \text{ or } 1 < 0 \end{eqnarray*} ~> 1 <= 2 and (3 < 4 or 1 < 0)
+\begin{align} 3 &= 1 + 2 \nonumber \\ &\ge 2 && \text{(by 1)} \\
+    &\quad - 1 \\[2pt] &\overset{(a)}{>} 0. \end{align}
+    ~> 3 == 1 + 2 >= 2 - 1 > 0
+\begin{eqnarray*} 1 & \le & 2, \\ 3 & < & 4 \text{ or } 1 < 0 \end{eqnarray*}
+    ~> 1 <= 2 and (3 < 4 or 1 < 0)
 """
 
 # The complaint points at what follows the mark.

@@ -19,7 +19,8 @@ UNDERSTOOD = """
 
 ln(x)**2 ≠ arctan(x) − π for 0 < x <= 1  ~>  log(x)^2 != atan(x) - pi for x in (0, 1]
 
-(2n)!/n!^2 = 2^n! for n in 0..inf  ~>  factorial(2*n)/factorial(n)^2 == 2^factorial(n) for n in 0..oo
+(2n)!/n!^2 = 2^n! for n in 0..inf
+~>  factorial(2*n)/factorial(n)^2 == 2^factorial(n) for n in 0..oo
 
 x^2(1-x) + x^2 y < 1 for 0 <= x < y <= 1
 ~>  x^2*(1 - x) + x^2*y < 1 for x in [0, 1), y in (x, 1]

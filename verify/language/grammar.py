@@ -22,16 +22,16 @@ from verify.language.declarations import (
     Unknown,
 )
 from verify.language.expr import MINUS_OO, OO, Expr, Kind, is_infinite
+from verify.language.forms import FormReader, as_written
 from verify.language.logic import conjunction, conjuncts, forall, plain
 from verify.language.recursion import Sequences, calls
 from verify.language.statement import Binding, Statement
-from verify.language.terms import TermReader, as_written
 from verify.language.tokens import Token, find, is_name
 
 SETS = ("R", "Z", "C")
 
 
-class StatementReader(TermReader):
+class StatementReader(FormReader):
     def __init__(self, tokens: Sequence[Token], scope: Scope, *, expand: bool = True) -> None:
         super().__init__(tokens, scope, expand=expand)
         self.sequences = Sequences(self)

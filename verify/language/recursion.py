@@ -5,8 +5,9 @@ from __future__ import annotations
 from verify.language import limits
 from verify.language.declarations import Equation
 from verify.language.expr import BINDERS, Expr, Kind, apply, substitute, walk
+from verify.language.forms import as_written
 from verify.language.statement import Recursion
-from verify.language.terms import TermReader, as_complex, as_written, bound_anew
+from verify.language.terms import TermReader, as_complex, bound_anew
 from verify.language.tokens import Token
 
 

@@ -10,6 +10,7 @@ Nothing is simplified. Only the spellings of a rational, such as `-3` and `1/2`,
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, reduce
 from typing import TypeVar
@@ -26,7 +27,6 @@ from verify.language.expr import (
     MINUS_OO,
     OO,
     PI,
-    UNDEFINED,
     E,
     Expr,
     I,
@@ -36,11 +36,8 @@ from verify.language.expr import (
     fresh,
     node,
     num,
-    substitute,
-    var,
-    walk,
 )
-from verify.language.logic import conjunction, disjunction, plain
+from verify.language.logic import conjunction, disjunction
 from verify.language.tokens import COMPARISONS, Token, find, is_name, is_number, suggestion
 
 T = TypeVar("T")
@@ -58,13 +55,6 @@ def as_real(e: Expr) -> Expr:
 
 def as_complex(e: Expr) -> Expr:
     return e if e.kind == "C" else node("complex", e)
-
-
-def as_written(index: Expr, name: str, body: Expr) -> tuple[Expr, Expr]:
-    """A body and its bound variable, which takes back its name if that captures nothing."""
-    if index.name == name or any(x.name == name for x in body.free):
-        return body, index
-    return substitute(body, {index: var(name, index.kind)}), var(name, index.kind)
 
 
 def bound_anew(name: str) -> str:
@@ -92,7 +82,7 @@ def _negative(e: Expr) -> Expr:
     return -e if e.op == "num" and e.exact and e.exact > 0 else node("neg", e)
 
 
-class TermReader(Cursor):
+class TermReader(Cursor, ABC):
     """Reads in a scope. With `expand` off, definitions stay as calls, for display."""
 
     def __init__(self, tokens: Sequence[Token], scope: Scope, *, expand: bool = True) -> None:
@@ -106,6 +96,14 @@ class TermReader(Cursor):
         self.hidden: frozenset[str] = frozenset()  # Variables that a caller has bound anew.
         self.expansions: dict[tuple[object, ...], Expr] = {}
         self.tokens_expanded = 0
+
+    @abstractmethod
+    def special_form(self, token: Token) -> Expr:
+        """The inside of a call of `sum`, `piecewise` or the like."""
+
+    @abstractmethod
+    def primed(self, token: Token, args: list[Expr], order: int) -> Expr:
+        """A derivative that is written `f'(x)`."""
 
     def formula(self) -> Expr:
         return disjunction(self.separated(self._both, "or"))
@@ -162,7 +160,7 @@ class TermReader(Cursor):
             e = self.term()
             self.expect(")")
         elif is_name(text):
-            e = self._call(token) if self.next.text in ("(", "'") else self._value(token)
+            e = self._call(token) if self.next.text in ("(", "'") else self.value(token)
         elif not is_number(text):
             self.place -= 1
             raise self.unexpected("a number, a name or '('")
@@ -193,7 +191,7 @@ class TermReader(Cursor):
 
     # Names.
 
-    def _value(self, token: Token) -> Expr:
+    def value(self, token: Token) -> Expr:
         name = token.text
         if name in self.local:
             return self.local[name]
@@ -230,23 +228,23 @@ class TermReader(Cursor):
         self.expect("(")
         if name in SPECIAL_FORMS and not order and not self.scope.is_function(name):
             self.descend()
-            e = self._special_form(token)
+            e = self.special_form(token)
             self.depth -= 1
         else:
             args = [self.term()]
             while self.accept(","):
                 args.append(self.term())
-            e = self._primed(token, args, order) if order else self._applied(token, args)
+            e = self.primed(token, args, order) if order else self.applied(token, args)
         self.expect(")")
         return e
 
-    def _applied(self, token: Token, args: list[Expr]) -> Expr:
+    def applied(self, token: Token, args: list[Expr]) -> Expr:
         name = token.text
         if self.scope.is_function(name):
             if name in self.scope.definitions:
                 return self._expansion(token, self.scope.definitions[name], args)
             kinds, kind = self.signature(token)
-            self._count(token, args, len(kinds))
+            self.count(token, args, len(kinds))
             return apply(name, kind, *(_argument(token, *p) for p in zip(args, kinds, strict=True)))
         function = FUNCTIONS.get("gamma" if name == "Gamma" else name)
         if function is None:
@@ -260,7 +258,7 @@ class TermReader(Cursor):
             return node("/", node("log", args[0]), node("log", args[1]))
         if name in ("min", "max") and len(args) > 2:
             return reduce(lambda a, b: node(name, a, b), args)
-        self._count(token, args, len(function.parameters))
+        self.count(token, args, len(function.parameters))
         return node(function.name, *args)
 
     def signature(self, token: Token) -> tuple[tuple[Kind, ...], Kind]:
@@ -268,20 +266,25 @@ class TermReader(Cursor):
         unknown = self.scope.unknowns[token.text]
         return unknown.arguments, unknown.kind
 
-    def _count(self, token: Token, args: list[Expr], wanted: int) -> None:
+    def count(self, token: Token, args: list[Expr], wanted: int) -> None:
         if len(args) != wanted:
             noun = "argument" if wanted == 1 else "arguments"
             advice = self.tokens[self.place - 1].comma_advice()
             raise token.error(f"{token.text} takes {wanted} {noun}, not {len(args)}{advice}")
 
     def _expansion(self, token: Token, definition: Definition, args: list[Expr]) -> Expr:
-        self._count(token, args, len(definition.parameters))
+        self.count(token, args, len(definition.parameters))
         key = (token.text, tuple(self.variables.values()), self.rebound(), *args)
         if key not in self.expansions:
             names = dict(zip(definition.parameters, args, strict=True))
             self.expansions[key] = self.within(definition.name, definition.body, names, self.term)
         e = self.small(self.expansions[key])
         return e if self.expand else apply(token.text, e.kind, *args)
+
+    def new_index(self, name: str, kind: Kind, *others: Expr) -> Expr:
+        """A variable that captures nothing in reach."""
+        reach = *self.variables.values(), *self.local.values(), *self.indices, *others
+        return fresh(name, kind, *reach)
 
     def rebound(self) -> frozenset[str]:
         """The variables of the statement whose names mean something else here."""
@@ -315,96 +318,6 @@ class TermReader(Cursor):
             self.tokens, self.place, self.local, self.hidden = outer
         self.depth -= 1
         return result
-
-    # Forms that are not functions of their arguments' values.
-
-    def _special_form(self, token: Token) -> Expr:
-        if token.text in ("real", "complex"):
-            return (as_real if token.text == "real" else as_complex)(self.term())
-        if token.text == "piecewise":
-            return self._piecewise()
-        comma = find(self.tokens, [","], self.place)
-        if self.tokens[comma].text != ",":
-            rest = "x" if token.text == "diff" else "k, low, high"
-            raise token.error(f"write {token.text}(term, {rest})")
-        name = Cursor(self.tokens, comma + 1).name()
-        if token.text == "diff":
-            return self._diff(name, at_point=self.tokens[comma + 2].text == "=")
-        body, index = self._bound(name.text, "R" if token.text == "integral" else "Z", self.local)
-        self.expect(",")
-        low = self.end(None if token.text == "integral" else MINUS_OO)
-        self.expect(",")
-        return node(token.text, body, index, low, self.end(None if index.kind == "R" else OO))
-
-    def new_index(self, name: str, kind: Kind, *others: Expr) -> Expr:
-        """A variable that captures nothing in reach."""
-        reach = *self.variables.values(), *self.local.values(), *self.indices, *others
-        return fresh(name, kind, *reach)
-
-    def _bound(self, name: str, kind: Kind, names: dict[str, Expr]) -> tuple[Expr, Expr]:
-        """Read `body, name` with the index among `names`, and give the body and its index."""
-        index, shadowed = self.new_index(name, kind), names.get(name)
-        self.indices += [index, shadowed or index]
-        names[name] = index
-        body = self.term()
-        if shadowed:
-            names[name] = shadowed
-        else:
-            del names[name]
-        del self.indices[-2:]
-        self.expect(",")
-        self.take()
-        return as_written(index, name, self.small(body))
-
-    def _diff(self, name: Token, *, at_point: bool) -> Expr:
-        """`diff(body, x)` or `diff(body, x = point)`, and after either an optional order."""
-        # Definitions that mention a variable of the statement vary with it.
-        shared = name.text in self.variables and name.text not in self.local
-        if shared and not at_point and self.variables[name.text].kind == "Z":
-            raise name.error(f"{name.text} is an integer; a derivative needs a real variable")
-        body, index = self._bound(name.text, "R", self.variables if shared else self.local)
-        self.place += at_point
-        point = self.term() if at_point else self._value(name)
-        order = self.term().exact if self.accept(",") else fmpq(1)
-        return self._derivative(name, body, index, point, order)
-
-    def _primed(self, token: Token, args: list[Expr], order: int) -> Expr:
-        self._count(token, args, 1)
-        index = self.new_index("t", "R", *args)
-        return self._derivative(token, self._applied(token, [index]), index, args[0], fmpq(order))
-
-    def _derivative(
-        self, token: Token, body: Expr, index: Expr, point: Expr, order: fmpq | None
-    ) -> Expr:
-        if order is None or order.q != 1 or not 1 <= order <= limits.ORDER:
-            raise token.error(f"the order of a derivative is a number from 1 to {limits.ORDER}")
-        if point.kind == "C":
-            raise token.error("a derivative is taken in a real variable")
-        if self.expand and any(e.op == "apply" for e in walk(body, closed=())):
-            raise token.error("an unknown function or a sequence cannot be differentiated")
-        for _ in range(int(order.p) - 1):
-            body = node("diff", body, index, index)
-        return node("diff", body, index, point)
-
-    def _piecewise(self) -> Expr:
-        """`a if p, b if q, c otherwise`: the first case that holds, else undefined."""
-        cases, last = [], UNDEFINED
-        while True:
-            value = self.term()
-            if not self.accept("if"):
-                self.accept("otherwise")
-                last = value
-                break
-            self.descend()
-            cases.append((plain(self.formula()), value))
-            self.depth -= 1
-            if not self.accept(","):
-                break
-        mixed = last.kind == "C" or any(value.kind == "C" for _, value in cases)
-        e = as_complex(last) if mixed else last
-        for condition, value in reversed(cases):
-            e = node("if", condition, as_complex(value) if mixed else value, e)
-        return e
 
 
 def _argument(function: Token, arg: Expr, kind: Kind) -> Expr:

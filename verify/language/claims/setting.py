@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 
 from verify.errors import ClaimError
+from verify.language import limits
 from verify.language.declarations import (
     Declaration,
     Definition,
@@ -125,6 +126,8 @@ class Setting:
         known = self.standing.names()
         domain = read_domain(tokens[:-1], known, self.scope)
         self.standing += domain
+        if len(self.standing.conditions) > limits.CASES or len(known) > limits.VARIABLES:
+            raise tokens[0].error(f"more standing hypotheses than the limit of {limits.CASES}")
         trivial = tokens[0].spelt("0", "==", "0")
         mentions = [*trivial, *(name for name, _ in domain.bindings)]
         mentions += [token for condition in domain.conditions for token in condition]

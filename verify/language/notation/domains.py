@@ -6,6 +6,7 @@ from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import groupby
 
+from verify.language import limits
 from verify.language.declarations import Scope
 from verify.language.notation.binding import free_names
 from verify.language.notation.products import ambiguous
@@ -121,6 +122,8 @@ class _Bindings:
 
     def _bind(self, names: Iterable[Token], members: Tokens) -> None:
         for name in names:
+            if len(self.domain.bindings) >= limits.VARIABLES:
+                raise name.error(f"more variables than the limit of {limits.VARIABLES}")
             self.domain.bindings.append((name, members))
             self.bound.add(name.text)
 
@@ -161,9 +164,10 @@ class _Bindings:
             ]
             parts.reverse()
         sides, relations = parts[::2], [r[0].text for r in parts[1::2]]
-        places = [k for k, side in enumerate(sides) if len(side) == 1 and side[0] in new]
+        names = {name.text for name in new}
+        places = [k for k, side in enumerate(sides) if len(side) == 1 and side[0].text in names]
         inner = set(range(1, len(sides) - 1))
-        distinct = len({name.text for name in new}) == len(new) == len(places)
+        distinct = len(names) == len(new) == len(places)
         if new and distinct and inner <= set(places) and set(relations) <= {"<", "<="}:
             for k in places:
                 members = _interval(sides, relations, k, places[-1] + 1)
