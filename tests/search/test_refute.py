@@ -47,6 +47,8 @@ def test_the_witness_is_exact_and_simple(text, witness):
         "gamma(x) > 0.88560319441088870028 for x in (0, oo)",
         "exp(x + y) == exp(x)*exp(y) + 1e-60 for x, y in R",
         "abs(z^3 - z + 1) > 1e-30 for z in C",
+        "x < 1 for x in [9^9^9, oo)",
+        "n < 5 for n in 10^400..oo",
         "cos(x) != x for x in R",
         "x < 1/2 for x in [0, 1] if cos(x) == x",
     ],

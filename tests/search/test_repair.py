@@ -34,7 +34,7 @@ def test_repairs(text, repair):
 
 
 def test_only_proved_repairs_are_offered():
-    assert not repaired("exp(x) > 1 + x for x in R", lambda _: Outcome())
+    assert not repaired("x^2 > 0 for x in [0, 1]", lambda _: Outcome())
 
 
 @pytest.mark.parametrize(

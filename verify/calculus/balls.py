@@ -55,13 +55,30 @@ def whole_power(x: Any, n: fmpz) -> Any:
     return acb(around, around) if isinstance(x, acb) else around
 
 
+def binomial(top: Any, bottom: Any, n: fmpz | None, k: fmpz | None) -> Any:
+    """A product if the lower number is natural (DLMF 1.2.6), else a quotient of factorials.
+
+    `n` and `k` are the two numbers if they are integers.
+    """
+    if n is not None and k is not None and n >= 0:
+        if not 0 <= k <= n:
+            return fmpq(0)
+        k = bottom = min(k, n - k)
+        if k * n.bit_length() <= 4 * exact_bits():
+            return fmpq((n - k + 1).rising(int(k)), fmpz.fac_ui(k))
+    top, bottom = (acb(x) if isinstance(x, acb) else arb(x) for x in (top, bottom))
+    if k is not None and k >= 0:
+        return (top - k + 1).rising(k) / arb(k + 1).gamma()
+    return (top + 1).gamma() * (bottom + 1).rgamma() * (top - bottom + 1).rgamma()
+
+
 def function(name: str, args: list[Any]) -> Any:
     """A function that makes no choice between cases; NaN if there is no method for it."""
     x = args[-1]
     if name in ("gamma", "factorial") and isinstance(x, fmpq) and x.q == 1:
         n = x.p - (name == "gamma")
         if n * n.bit_length() <= exact_bits():
-            return fmpq(fmpz.fac_ui(int(n)))
+            return fmpq(fmpz.fac_ui(n))
     if name == "sqrt" and isinstance(x, fmpq) and x.p.is_square() and x.q.is_square():
         return x.sqrt()
     if name == "abs":

@@ -47,7 +47,12 @@ MAX_TERMS = 300_000  # Of all sums, products and recursions in one evaluation.
 MAX_EXACT_TERMS = 300  # Of a sum that is written out for a zero test.
 
 _LAZY = BINDERS | {"if"}
-_CONSTANTS = {"pi": arb.pi, "e": arb.const_e, "euler": arb.const_euler, "i": lambda: acb(0, 1)}
+_CONSTANTS: dict[str, Callable[[], Any]] = {
+    "pi": arb.pi,
+    "e": arb.const_e,
+    "euler": arb.const_euler,
+    "i": lambda: acb(0, 1),
+}
 _SIGNS = {"<": (1,), "<=": (0, 1), "==": (0,), "!=": (-1, 1)}
 
 
@@ -272,7 +277,8 @@ class Point:
         if e.op in ("floor", "ceil"):
             return self._floor(u) if e.op == "floor" else -self._floor(node("neg", u))
         if e.op == "binomial":
-            return self._binomial(*e.args)
+            v = e.args[1]
+            return balls.binomial(self.value(u), self.value(v), self.integer(u), self.integer(v))
         if _by_definition(e):
             return self.value(fact(e, function.definition))
         plain = real or e.op in ("abs", "Re", "Im", "conj", "exp")
@@ -291,21 +297,6 @@ class Point:
             return fmpq(self._only_integer(x.floor()))
         n = self._only_integer(x)
         return fmpq(n if self.compare(u, num(n)) >= 0 else n - 1)
-
-    def _binomial(self, top: Expr, bottom: Expr) -> Any:
-        """A product if the lower number is natural (DLMF 1.2.6), else a quotient of factorials."""
-        n, k = self.integer(top), self.integer(bottom)
-        if n is not None and k is not None and n >= 0:
-            if not 0 <= k <= n:
-                return fmpq(0)
-            k = min(k, n - k)
-        x = self._values[top] if n is None else fmpq(n)
-        if k is not None and 0 <= k <= balls.exact_bits():
-            if n is not None and k * n.bit_length() <= 4 * balls.exact_bits():
-                return fmpq((n - k + 1).rising(int(k)), fmpz.fac_ui(int(k)))
-            return ball(x - k + 1).rising(k) / arb(k + 1).gamma()
-        y = self._values[bottom]
-        return ball(x + 1).gamma() * ball(y + 1).rgamma() * ball(x - y + 1).rgamma()
 
     def _meaning(self, e: Expr) -> tuple[Expr, Point]:
         """The term that a variable, a call or a choice stands for, and where to evaluate it."""

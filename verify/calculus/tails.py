@@ -8,7 +8,7 @@ from flint import arb, fmpq
 
 from verify.arithmetic.interval import INFINITY, NULL, WHOLE, Interval
 from verify.calculus.domain import defined
-from verify.calculus.expansion import Expander
+from verify.calculus.expansion import Expander, approach
 from verify.calculus.scale import Monomial, Scale, T
 from verify.calculus.signs import context
 from verify.errors import Rejected
@@ -67,7 +67,7 @@ def _tail(
         return result
 
     try:
-        expander = Expander(scale, _TERMS, x, end, side)
+        expander = Expander(scale, _TERMS, {x: approach(end, side)})
         if not expander.holds(defined(f)):
             return WHOLE
         series = expander.of(f)

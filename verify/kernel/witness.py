@@ -234,7 +234,9 @@ def read(statement: Statement, data: Mapping[str, Any]) -> Evidence:
     point = {names[name]: read_term(text, {}) for name, text in data["point"].items()}
     if "segment" in data:
         name, *ends = data["segment"]
-        low, high = (fmpq(read_term(end, {}).exact) for end in ends)
+        low, high = (read_term(end, {}).exact for end in ends)
+        if low is None or high is None:
+            raise Rejected("a segment has rational ends")
         return Evidence(point, segment=Segment(names[name], low, high))
     models = {}
     for name, (declared, body) in data.get("models", {}).items():

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq
@@ -13,9 +14,10 @@ from verify.calculus.point import Point
 from verify.language.expr import PI, ZERO, Expr, I, node, num, substitute, var
 from verify.language.logic import compare, conjuncts, plain
 from verify.language.statement import Statement
-from verify.search.estimate import Array, Batch, quietly, rounded
-from verify.search.identify import rational, shortened
+from verify.search.estimate import Batch, quietly
+from verify.search.identify import nearest, rational, shortened
 from verify.search.region import Region
+from verify.search.roundoff import Array, rounded
 
 # A term for each free coordinate. It may use earlier ones, so that a point can stay on an end.
 Place: TypeAlias = dict[Expr, Expr]
@@ -73,12 +75,16 @@ class Chart(Region):
         """The terms at which a coordinate's range may end."""
         return [root.at for root, _ in self.bounds[x] if root.at.kind != "C"]
 
+    def start(self, x: Expr) -> Expr:
+        """A value to fall back on where floats give none."""
+        return next(iter(self.limits(x)), ZERO)
+
     def span(self, x: Expr) -> tuple[float, float]:
         """The range of a coordinate, as far as it does not depend on the others."""
         low, high = self.ends(x, self._constants, heeds=False)
         return float(low), float(high)
 
-    def exact(self, batch: Batch, row: int) -> Place:
+    def exact(self, batch: Batch, row: Any) -> Place:
         """A point of a batch. A coordinate that is at an end but for rounding is put there."""
         place = {}
         for x in self.free:
@@ -87,7 +93,8 @@ class Chart(Region):
             near = (
                 end for end in ends if abs(batch.full(end)[0][row] - value) <= 4e-16 * abs(value)
             )
-            place[x] = next(near, None) or num(rational(value))
+            finite = math.isfinite(value)
+            place[x] = (next(near, None) or num(rational(value))) if finite else self.start(x)
         return place
 
     def shortened(self, place: Place, digits: int) -> Place:
@@ -96,7 +103,7 @@ class Chart(Region):
         for x, value in place.items():
             if value.op == "num" and value.exact is not None and value not in self.limits(x):
                 q = shortened(value.exact, digits)
-                short[x] = num(q if x.kind == "R" else q.round())
+                short[x] = num(q if x.kind == "R" else nearest(q))
         return short
 
     def point(self, place: Place) -> dict[Expr, Expr]:

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from verify.language.expr import Expr, walk
-from verify.search.estimate import UNDERFLOW, Array, Batch
+from verify.search.estimate import Batch
 from verify.search.region import Region
+from verify.search.roundoff import UNDERFLOW, Array
 
 _NOTHING = 1e-200  # Added to a margin, it keeps 0 <= 0 from counting as a ratio of 1.
 

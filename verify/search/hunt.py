@@ -15,9 +15,10 @@ from verify.language.logic import conjuncts
 from verify.search import landmarks
 from verify.search.chart import Place
 from verify.search.descent import descend, least, margins
-from verify.search.estimate import Array, Batch
+from verify.search.estimate import Batch
 from verify.search.polish import contacts
 from verify.search.probe import FAULTS, Probe
+from verify.search.roundoff import Array
 
 
 class Plan(NamedTuple):
@@ -52,7 +53,7 @@ def plainest(columns: Array, rows: Array) -> Array:
     """The rows in order of simplicity: moderate sizes and short binary fractions first."""
     values = columns[:, rows]
     cost = abs(np.log2(abs(values) + (values == 0))) + (values != 0) + 3 * (values * 4 % 1 != 0)
-    return rows[np.argsort(cost.sum(axis=0), kind="stable")]  # type: ignore[no-any-return]
+    return rows[np.argsort(cost.sum(axis=0), kind="stable")]
 
 
 class Hunt:
@@ -156,7 +157,7 @@ class Hunt:
         rows = np.flatnonzero(chart.inside(batch) & (np.arange(batch.size) % 8 < 2))
         rows = rows if rows.size else np.flatnonzero(chart.near(batch))
         places = [chart.exact(batch, row) for row in rows[: 2 * self.effort]]
-        return places or [{x: (chart.limits(x) or [ZERO])[0] for x in chart.free}]
+        return places or [{x: chart.start(x) for x in chart.free}]
 
     def _special(self, centres: list[Place], ends: bool = False) -> Iterator[Place]:
         chart = self.chart
@@ -178,6 +179,8 @@ class Hunt:
         side = int(self.plan.scan ** (1 / len(chart.free)))
         spans = np.array([chart.span(x) for x in chart.free])
         corner = np.maximum(spans[:, 0], np.minimum(-(side // 2), spans[:, 1] - side + 1))
+        if not (abs(corner) < 2**52).all():
+            return
         shape = np.clip(spans[:, 1] - corner + 1, 1, side).astype(int)
         limit, count = self.probe.work + 10 * self.plan.work, int(shape.prod())
         for start in range(0, count, 2**15):

@@ -6,15 +6,22 @@ from collections.abc import Callable, Iterator
 
 from flint import arb, ctx, fmpq, fmpz, fmpz_mat
 
-from verify.language.expr import PI, E, Expr, node, num, total
+from verify.calculus.point import OutOfReach
+from verify.language.expr import EXACT_BITS, PI, E, Expr, node, num, total
 
 
 def rational(x: float | fmpq | arb) -> fmpq:
-    """A float, or a ball's midpoint, exactly."""
+    """A float, or a ball's midpoint, exactly. Raises `OutOfReach` if that is too long to write."""
     if isinstance(x, arb):
         mantissa, exponent = x.mid().man_exp()
+        if abs(exponent) > EXACT_BITS:
+            raise OutOfReach
         return mantissa * fmpq(2) ** int(exponent)
     return x if isinstance(x, fmpq) else fmpq(*x.as_integer_ratio())
+
+
+def nearest(x: fmpq) -> fmpz:
+    return (x + fmpq(1, 2)).floor()
 
 
 def simplest(low: fmpq, high: fmpq) -> fmpq:
@@ -40,7 +47,7 @@ def shortened(value: fmpq, digits: int) -> fmpq:
     unit = fmpq(10) ** (size + 1 - digits)
     if -2 <= size <= 1 and (fraction := simplest(value - unit / 2, value + unit / 2)).q <= 12:
         return fraction
-    return (value / unit).round() * unit
+    return nearest(value / unit) * unit
 
 
 def _root(n: int) -> Callable[[fmpq], Expr]:
@@ -53,6 +60,7 @@ def _times(c: Expr) -> Callable[[fmpq], Expr]:
 
 # Each form is a function of a rational, given with its inverse.
 _FORMS: list[tuple[Callable[[arb], arb], Callable[[fmpq], Expr]]] = [
+    (lambda x: x, num),
     (lambda x: x / arb.pi(), _times(PI)),
     (lambda x: x * x, _root(2)),
     (arb.log, lambda q: E if q == 1 else node("exp", num(q))),
@@ -66,7 +74,7 @@ _FORMS: list[tuple[Callable[[arb], arb], Callable[[fmpq], Expr]]] = [
     (lambda x: x * x * arb.pi(), lambda q: node("sqrt", num(q.p) / (q.q * PI))),
     (lambda x: x / arb.pi() ** 2, _times(PI**2)),
     (lambda x: x * arb.pi() ** 2, lambda q: num(q.p) / (q.q * PI**2)),
-    *((lambda x, n=n: x**n, _root(n)) for n in (3, 4, 5, 6)),  # type: ignore[misc]
+    *((lambda x, n=n: x**n, _root(n)) for n in (3, 4, 5, 6)),
     (lambda x: x.tan() if x < 1.57 else arb.nan(), lambda q: node("atan", num(q))),
     (lambda x: x.cos() if x < 3.14 else arb.nan(), lambda q: node("acos", num(q))),
 ]
@@ -98,7 +106,7 @@ def _length(q: fmpq) -> int:
 
 
 def _single(x: arb, bits: int) -> Iterator[tuple[int, Expr]]:
-    for place, (inverse, form) in enumerate([(lambda x: x, num), *_FORMS]):
+    for place, (inverse, form) in enumerate(_FORMS):
         image = inverse(x)
         if image.rel_accuracy_bits() > 4 and 2.0**-64 < abs(image) < 2.0**64:
             q = simplest(rational(image.lower()), rational(image.upper()))
@@ -110,7 +118,7 @@ def _relation(numbers: list[arb], bits: int) -> list[fmpz] | None:
     """Small integers whose combination of the numbers may be zero, by lattice reduction."""
     size = len(numbers)
     rows = [
-        [int(j == k) for j in range(size)] + [(rational(x) * 2**bits).round()]
+        [int(j == k) for j in range(size)] + [nearest(rational(x) * 2**bits)]
         for k, x in enumerate(numbers)
     ]
     relation = fmpz_mat(rows).lll().tolist()[0][:size]

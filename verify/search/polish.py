@@ -47,7 +47,7 @@ def _rational(e: Expr) -> fmpq:
 
 def _guesses(place: Place, moving: list[Expr], tolerance: fmpq, most: int) -> Iterator[Place]:
     values = [_rational(place[x]) for x in moving]
-    forms = [identify(value, tolerance * max(abs(value), 1))[:most] for value in values]
+    forms = [identify(value, tolerance * max(abs(value), fmpq(1)))[:most] for value in values]
     for choice in islice(product(*forms), 4):
         yield place | dict(zip(moving, choice, strict=True))
 

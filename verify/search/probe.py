@@ -15,9 +15,9 @@ from verify.kernel.model import fits
 from verify.kernel.witness import examine
 from verify.language.expr import Expr, num, walk
 from verify.search.chart import Chart, Place
-from verify.search.estimate import rounded
 from verify.search.identify import identify, rational, shortened
 from verify.search.prover import OutOfTime, Prover
+from verify.search.roundoff import rounded
 
 FAULTS = ("refuted", "undefined")
 _DIGITS = (1, 2, 3, 4, 6, 9, 13, 20, 45)

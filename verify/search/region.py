@@ -11,8 +11,9 @@ import numpy as np
 from verify.kernel.model import has_calls
 from verify.language.expr import ONE, Expr, node, variables
 from verify.language.statement import Recursion
-from verify.search.estimate import Array, Batch
+from verify.search.estimate import Batch
 from verify.search.isolate import Root, eliminate, roots
+from verify.search.roundoff import Array
 
 _LANDMARKS = np.array([0, 0, 0, 1, 1, 1, 2, 3, 1 / 2, 1 / 2, 1 / 4])
 

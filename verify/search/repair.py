@@ -198,7 +198,7 @@ class _Editor:
             return replace(old, high=end, high_open=is_open)
 
         if other is None:
-            steps = [fmpq(4**k) * max(abs(bad) / 16, 1) for k in (0, 1, 2, 4, 8)]
+            steps = [fmpq(4**k) * max(abs(bad) / 16, fmpq(1)) for k in (0, 1, 2, 4, 8)]
         else:
             room = abs(rational(Point({}).value(other)) - bad)
             steps = [room * share for share in (fmpq(1, 2), fmpq(9, 10), fmpq(99, 100))]

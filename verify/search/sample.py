@@ -10,8 +10,9 @@ import numpy as np
 from verify.kernel.goal import Goal
 from verify.language.expr import Expr, variables, walk
 from verify.language.logic import conjuncts, plain
-from verify.search.estimate import Array, Batch, quietly
+from verify.search.estimate import Batch, quietly
 from verify.search.region import Region
+from verify.search.roundoff import Array
 
 POINTS = 256
 _ENOUGH = 24

@@ -87,8 +87,8 @@ class _Search(Prover):
         box = context(goal.hypotheses).box
         links = [link for link in map(goal.show, conjuncts(goal.claim)) if link not in self.proved]
         for link, x in islice(product(links, self.statement.variables), 2):
-            if x.kind != "C":
-                span = box.get(x, WHOLE)
+            span = box.get(x, WHOLE)
+            if x.kind != "C" and (span.middle() == 0 or 1e-99 < abs(span.middle()) < 1e99):
                 outward = 0 if span.is_finite() else -10 if span.hi.is_finite() else 10
                 cut = num(shortened(rational(span.middle() + outward), 2))
                 for relation in ("<=", ">="):

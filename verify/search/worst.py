@@ -181,7 +181,7 @@ class _View:
             yield from self._cases([{}], "constant", 1)
             return
         yield from self._searched()
-        centre = self.centre or {x: (chart.limits(x) or [ZERO])[0] for x in chart.free}
+        centre = self.centre or {x: chart.start(x) for x in chart.free}
         ends = [[(x, end) for end in chart.limits(x)] for x in chart.free]
         corners = (centre | dict(corner) for corner in product(*filter(None, ends)) if corner)
         yield from self._cases(corners, "end", most)
@@ -226,8 +226,8 @@ class _View:
                 yield from islice((c for c in cases if c.margin == ("0", "0")), 1)
 
     def plot(self) -> Margins | None:
-        chart, centre = self.chart, self.centre
-        if not centre:
+        chart, centre = self.chart, self._decimal(self.centre or {})
+        if not centre or any(t.exact is None for t in centre.values()):
             return None
         x = chart.free[0]
         columns = chart.locate([{y: chart.value(centre, y) for y in chart.free}]).repeat(
@@ -246,7 +246,7 @@ class _View:
         y, error = batch.full(chart.real(self.margin))
         rows = chart.near(batch) & np.isfinite(y) & (error <= 1e-6 * (1 + abs(y)))
         xs, first = np.unique(batch[x][0][rows], return_index=True)
-        through = {chart.label(v): show(t) for v, t in self._decimal(centre).items() if v is not x}
+        through = {chart.label(v): show(t) for v, t in centre.items() if v is not x}
         return (
             Margins(chart.label(x), through, xs.tolist(), y[rows][first].tolist())
             if len(xs) > 1
