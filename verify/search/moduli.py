@@ -47,11 +47,13 @@ from verify.search.steps import (
     is_real_atom,
     keep,
     known,
+    only,
     saying,
     under,
 )
 
 MAX_TERMS = 12  # From which a combination is made.
+MAX_FACTORS = 6  # Whose products are terms too.
 MAX_MEASURES = 6
 _STEP = "abs(a*y + w) <= abs(a)*b + c for a, y, w in C, b, c in R if abs(y) <= b and abs(w) <= c"
 
@@ -202,15 +204,47 @@ def _stated(goal: Goal, prover: Prover) -> Iterator[Small]:
 def _combinations(
     facts: Context, x: Expr, smalls: Sequence[Small], prover: Prover
 ) -> Iterator[tuple[Parts, Expr]]:
-    """Parts and a rest: from all the terms, and then doing without one that was used."""
+    """Parts and a rest: with products if they leave no rest, from all terms, then from fewer."""
     smalls = list({small[:2]: small for small in reversed(smalls)}.values())[::-1][:MAX_TERMS]
-    choices = [smalls] if smalls else []
-    for chosen in choices:
+
+    def written(chosen: Sequence[Small]) -> tuple[Parts, Expr]:
         weights, rest = combine(facts, x, [small.term for small in chosen], prover)
-        if weights:
-            yield [(weight, chosen[k]) for k, weight in weights.items()], rest
-        if chosen is smalls:
-            choices += [smalls[:k] + smalls[k + 1 :] for k in weights][: 2 + 2 * prover.effort]
+        return [(weight, chosen[k]) for k, weight in weights.items()], rest
+
+    if not smalls:
+        return
+    parts, rest = written(smalls)
+    if sum(e.kind == "C" and (e.op == "var" or is_opaque(e)) for e in walk(rest)) > 1:
+        more, remainder = written([*smalls, *_products(smalls)])
+        if remainder is ZERO:
+            yield more, remainder
+    if parts:
+        yield parts, rest
+    for _, unwanted in parts[: 2 + 2 * prover.effort]:
+        fewer, remainder = written([small for small in smalls if small is not unwanted])
+        if fewer:
+            yield fewer, remainder
+
+
+def _products(smalls: Sequence[Small]) -> Iterator[Small]:
+    """Errors in a product: |y*z| <= b*c if |y| <= b and |z| <= c."""
+    stated = [s for s in smalls if s.source is None and s.bound is not ZERO][:MAX_FACTORS]
+    for y, z in combinations(stated, 2):
+        formula = compare(node("abs", y.term * z.term), "<=", y.bound * z.bound)
+        yield Small(
+            y.term * z.term, formula.args[1], Instance(formula, partial(_multiply, formula, y, z))
+        )
+
+
+def _multiply(formula: Expr, y: Small, z: Small, script: Script) -> None:
+    a, b = node("abs", y.term), node("abs", z.term)
+    p, q = y.bound - a, z.bound - b
+
+    def expand(goal: Goal, prover: Prover) -> Proof:
+        claim = compare(ZERO, "<=", p * q + a * q + b * p)
+        return Script(goal, prover).do(algebra, ONE, claim).finish(by_evidence)
+
+    script.do(logic.have, formula, by=only(formula, expand))
 
 
 @cache
