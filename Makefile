@@ -1,15 +1,19 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: audit test lint
+.PHONY: reports audit test lint
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --editable '.[dev]'
+	$(BIN)/python -m compileall -q verify proofs
 	touch $@
 
 audit: .venv/installed
 	$(BIN)/verify audit lemmas
+
+reports: .venv/installed
+	$(BIN)/python reports/regenerate.py
 
 test: .venv/installed
 	$(BIN)/pytest -q -n 2

@@ -252,7 +252,7 @@ def audit(
     for report in reports:
         for claim in (claim for claim in report.claims if claim.input_error):
             complain(f"error: {claim.file}:{claim.line}: {claim.id}: {claim.input_error}")
-        for line in terminal.annotations(report) if annotations else ():
+        for line in terminal.github_annotations(report) if annotations else ():
             click.echo(line, err=as_json)
     statuses = [report.status for report in reports]
     if earlier is not None and _lost_since(earlier, reports, bool(select), as_json):

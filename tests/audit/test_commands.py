@@ -122,8 +122,8 @@ def test_ctrl_c_leaves_no_process_and_keeps_what_is_finished(tmp_path):
 
 def test_pytest_collects_claims(tmp_path):
     (tmp_path / "paper.claims").write_text(
-        "claim true: 1 < 2\n  using: cited\nclaim false: x > 0 for x in [0, 1]\nassume cited: 0 < 1\n"
-        "claim known: 2 < 1\n  expect: refuted"
+        "claim true: 1 < 2\n  using: cited\nclaim false: x > 0 for x in [0, 1]\n"
+        "assume cited: 0 < 1\nclaim known: 2 < 1\n  expect: refuted"
     )
     command = [sys.executable, "-m", "pytest", "-p", "verify.pytest_plugin"]
     environment = {**os.environ, "PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"}

@@ -14,7 +14,7 @@ from verify.report.data import read_report, report_json
 from verify.report.junit import junit
 from verify.report.markdown import markdown
 from verify.report.page import page
-from verify.report.terminal import annotations, report_text
+from verify.report.terminal import github_annotations, report_text
 
 MARKUP = [
     "</title></style><script>alert(1)</script>\"'><img src=x>",
@@ -49,7 +49,7 @@ def test_text_stays_text(report, words):
     shown = report_text(marked, verbose=True)
     assert "\x1b[2J" not in shown and "\u202e" not in shown
     assert not any(line.lstrip().startswith("::") for line in unstyle(shown).splitlines())
-    assert [line.count("\n") for line in annotations(marked)] == [0, 0]
+    assert [line.count("\n") for line in github_annotations(marked)] == [0, 0]
 
 
 def test_junit_counts_what_needs_attention(report):

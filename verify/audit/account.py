@@ -190,7 +190,7 @@ def details(result: Result) -> str:
 def bounds_text(bounds: Bounds) -> str:
     lines = [bounds.statement]
     for name, ends, end in (("inf", bounds.inf, bounds.at_inf), ("sup", bounds.sup, bounds.at_sup)):
-        place = end.point and f"{'attained at' if end.attained else 'near'} {at(end.point)}"
+        place = f"{'attained at' if end.attained else 'near'} {at(end.point)}" if end.point else ""
         short = "" if end.sharp else "fewer digits than asked for"
         lines.append("  " + "; ".join(filter(None, (_value(name, ends), place, end.note, short))))
     return printable("\n".join(lines + ["  The time ran out."] * bounds.timed_out))

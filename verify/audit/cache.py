@@ -13,7 +13,6 @@ from pathlib import Path
 
 import msgspec
 
-from verify import __version__
 from verify.audit import files
 from verify.audit.question import Records
 from verify.errors import ClaimError
@@ -23,8 +22,8 @@ def default_folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "verify")
 
 
-def place(folder: Path, *content: object) -> Path:
-    digest = hashlib.sha256(msgspec.json.encode([__version__, *content])).hexdigest()
+def place(folder: Path, content: object) -> Path:
+    digest = hashlib.sha256(msgspec.json.encode(content)).hexdigest()
     return folder / digest[:2] / f"{digest[2:]}.json"
 
 

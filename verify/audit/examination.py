@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +22,6 @@ from verify.audit.result import Result, Verdict, undecided
 from verify.errors import ClaimError, Rejected
 
 GRACE = 0.4  # Seconds between asking the search to stop and ending its process.
-READING = 2.0  # Seconds in which any statement is read or refused.
 FAILED = (Verdict.REFUTED, Verdict.UNDEFINED)
 
 
@@ -51,15 +50,20 @@ class Examination:
     def _note(self, **details: Any) -> None:
         self.result = replace(self.result, **details)
 
-    def _ask(self, function: str, *arguments: Any) -> Any:
-        task = f"verify.audit.reading:{function}"
-        return self.pool.call(task, self.question, *arguments, seconds=READING)
-
-    def _work(self, task: str, question: Question, *arguments: Any) -> tuple[Any, float]:
-        """Run a function of a `Settler` in a worker; give its value and the time that it took."""
+    def _time_left(self) -> float:
+        """It may be a little below zero: quick stages can still use the grace."""
         seconds = min(self.seconds, self.deadline - time.monotonic())
         if seconds < -GRACE / 2:
             raise TimedOut("no time was left")
+        return seconds
+
+    def _ask(self, function: str, *arguments: Any) -> Any:
+        task = f"verify.audit.reading:{function}"
+        return self.pool.call(task, self.question, *arguments, seconds=self._time_left() + GRACE)
+
+    def _work(self, task: str, question: Question, *arguments: Any) -> tuple[Any, float]:
+        """Run a function of a `Settler` in a worker; give its value and the time that it took."""
+        seconds = self._time_left()
         request = (task, question, seconds, self.records, arguments)
         value, self.records, taken = self.pool.call(
             "verify.audit.settler:work", *request, seconds=seconds + GRACE
@@ -76,10 +80,9 @@ class Examination:
             cache.store(path, self.records)
 
     def understand(self) -> None:
-        try:
+        """Read the statement first, so that even a search that is stopped can echo it."""
+        with suppress(Stopped):
             self.result = self._ask("understand")
-        except TimedOut:
-            raise ClaimError("the statement is too large to read") from None
 
     def decide(self, kind: str = "claim") -> None:
         """Give the verdict, by the function of that name in `verdicts`."""
@@ -165,4 +168,7 @@ class Examination:
 
     def survey(self, samples: int) -> None:
         with self._aside("samples"):
-            self._note(survey=self._work("explanations:survey", self.question, samples)[0])
+            found, _ = self._work(
+                "explanations:survey", self.question, samples, self.result.witness
+            )
+            self._note(survey=found)

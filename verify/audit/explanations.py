@@ -5,14 +5,17 @@ from __future__ import annotations
 from verify.audit.account import at
 from verify.audit.exhibit import Curve, Plot
 from verify.audit.question import Answer
-from verify.audit.result import BestConstant, Sample, Survey
+from verify.audit.reading import read_point
+from verify.audit.result import BestConstant, Point, Sample, Survey
 from verify.audit.settler import Settler
 from verify.language.typeset import latex
 from verify.search.worst import survey as examine
 
 
-def survey(settler: Settler, samples: int) -> Survey:
+def survey(settler: Settler, samples: int, witness: Point | None) -> Survey:
     known = settler.points([*settler.question.worst, *settler.question.witnesses])
+    if witness:
+        known.append(read_point(settler.statement, witness))
     found = examine(
         settler.statement,
         samples=samples,

@@ -27,7 +27,7 @@ def prepare(question: Question) -> tuple[dict[str, tuple[str, Any, Any]], list[V
     statement = statement_of(question)
     with ctx.workprec(PRECISION):
         known = context(tuple(conjuncts(*map(plain, statement.guards))))
-        hull = {}
+        hull: dict[str, tuple[str, Any, Any]] = {}
         for x in statement.variables:
             box = known.box.get(x)
             ends = (_end(box.lo, x.kind), _end(box.hi, x.kind)) if box else (None, None)

@@ -31,7 +31,7 @@ def points(claim: str | Result, context: Sequence[str] = ()) -> SearchStrategy[V
     from hypothesis import strategies
 
     if isinstance(claim, Result):
-        claim, context = claim.statement, claim.context
+        return points(claim.statement, claim.context)
     question = Question(claim, context)
     hull, stock = SEARCHERS.call("verify.audit.machine_points:prepare", question, seconds=SECONDS)
 

@@ -12,7 +12,8 @@ from verify.kernel.certificate import Established
 from verify.kernel.checker import Finding
 from verify.kernel.witness import Counterexample
 from verify.language import variants
-from verify.language.parser import read_statement
+from verify.language.expr import Expr
+from verify.language.parser import read_statement, read_term
 from verify.language.statement import Statement
 from verify.language.tokens import Source, tokenize
 from verify.language.typeset import latex
@@ -30,6 +31,10 @@ def stated(
     return Result(statement.text, verdict, witness, given, 0.0, statement.context, **details)
 
 
+def read_point(statement: Statement, point: Point) -> dict[Expr, Expr]:
+    return {x: read_term(point.get(x.name, ""), {}) for x in statement.variables}
+
+
 def established(question: Question) -> dict[str, Established]:
     return {
         id: Established(id, verdict, text if context is None else read(text, tuple(context)))
@@ -38,7 +43,7 @@ def established(question: Question) -> dict[str, Established]:
 
 
 def refutation(found: Counterexample) -> Result:
-    details = {"failure": found.failure, "sides": found.sides, "near": found.near}
+    details: dict[str, Any] = {"failure": found.failure, "sides": found.sides, "near": found.near}
     return stated(found.statement, Verdict(found.verdict), found.witness, **details)
 
 

@@ -167,7 +167,10 @@ class Report(Struct, frozen=True):
         return self.status is Status.OK
 
     def __getitem__(self, id: str) -> Result:
-        return {claim.id: claim for claim in self.claims}[id]
+        for claim in self.claims:
+            if claim.id == id:
+                return claim
+        raise KeyError(id)
 
     def __repr__(self) -> str:
         return f"<Report {self.name}: {self.tally}>"

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from verify.audit.account import printable
 from verify.audit.examination import Examination
 from verify.audit.pool import SEARCHERS, InternalError, Pool, Stopped
 from verify.audit.question import Answer, Premise, Question
@@ -130,7 +131,7 @@ def placed(audit: Audit, id: str, answers: Mapping[str, Answer], answer: Answer)
     result = replace(
         result,
         id=id,
-        file=audit.file_of(row),
+        file=printable(audit.file_of(row)),
         line=row.line,
         expected=Verdict(row.expect),
         section=row.section,

@@ -12,19 +12,19 @@ from flint import ctx
 from msgspec.structs import replace
 
 from verify.audit.question import Answer, Question, Record, Records
-from verify.audit.reading import established, refutation, stated, statement_of
-from verify.audit.result import Point, Result, Verdict
+from verify.audit.reading import established, read_point, refutation, stated, statement_of
+from verify.audit.result import Result, Verdict
 from verify.calculus.signs import PRECISION
 from verify.errors import ClaimError, Rejected
 from verify.kernel import certificate
 from verify.kernel.goal import Goal
+from verify.kernel.proof import require
 from verify.kernel.theorem import Theorem, lemma, obligations
 from verify.kernel.witness import Counterexample, in_domain
 from verify.language.expr import Expr
 from verify.language.hints import read_hints
 from verify.language.logic import conjuncts
 from verify.language.offers import Model, read_model, read_points
-from verify.language.parser import read_term
 from verify.language.printer import show
 from verify.language.statement import Statement
 from verify.search.outline import MAX_SIZE, outline
@@ -108,8 +108,11 @@ class Settler:
             if found.statement == statement and isinstance(found.evidence, Counterexample):
                 return Outcome(counterexample=found.evidence)
             if found.statement == statement and isinstance(found.evidence, Theorem):
-                _require_inside(statement, record.point)
-                return Outcome(theorem=found.evidence, point=record.point)
+                point = record.point
+                require(
+                    point is None or in_domain(statement, read_point(statement, point)), "no point"
+                )
+                return Outcome(theorem=found.evidence, point=point)
         except (Rejected, ClaimError):
             pass
         del self.records[_key(statement)]
@@ -158,13 +161,6 @@ def _certified(result: Result, entry: certificate.Entry) -> Answer:
 
 def _key(statement: Statement) -> str:
     return "\n".join((*statement.context, statement.text))
-
-
-def _require_inside(statement: Statement, point: Point | None) -> None:
-    if point is not None:
-        values = {x: read_term(point.get(x.name, ""), {}) for x in statement.variables}
-        if not in_domain(statement, values):
-            raise Rejected("the point is outside the domain")
 
 
 def _unsettled(statement: Statement, outcome: Outcome) -> dict[str, Any]:

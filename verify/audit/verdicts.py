@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from verify.audit.account import at
 from verify.audit.question import Answer
-from verify.audit.reading import stated
+from verify.audit.reading import read_point, stated
 from verify.audit.result import Verdict
 from verify.audit.settler import Settler
 from verify.errors import ClaimError, Rejected
@@ -16,7 +16,6 @@ from verify.kernel import certificate
 from verify.kernel.witness import Counterexample, Evidence
 from verify.language import variants
 from verify.language.expr import Expr
-from verify.language.parser import read_term
 from verify.language.printer import show
 from verify.search.models import evidence
 from verify.search.prover import OutOfTime, Prover
@@ -73,8 +72,7 @@ def _slice(settler: Settler, fixed: Mapping[Expr, Expr]) -> tuple[dict[Expr, Exp
     values = answer.result.point if answer.result else answer.result.witness
     if values is None:
         raise Rejected(answer.result.reason or f"it is {answer.result.verdict} at no known point")
-    rest = {x: read_term(values[x.name], {}) for x in part.variables}
-    return {**fixed, **rest}, answer
+    return {**fixed, **read_point(part, values)}, answer
 
 
 def _evidence(settler: Settler, point: Mapping[Expr, Expr]) -> Evidence:

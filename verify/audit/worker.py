@@ -61,7 +61,7 @@ def _answer(task: str, arguments: tuple[Any, ...], seconds: float) -> bytes:
 
     try:
         function = _find(task)
-        flint.ctx.default()  # type: ignore[no-untyped-call]
+        flint.ctx.default()
         signal.setitimer(signal.ITIMER_REAL, seconds)
         return pickle.dumps((function(*arguments), None))
     except (ClaimError, Rejected) as error:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from verify.audit.exhibit import Curve, Plot
 
 LEFT, RIGHT, TOP, BOTTOM = 72, 540, 10, 190
+_HUGE = 1e200  # Beyond it, the arithmetic of an axis could overflow.
 _SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -57,13 +58,13 @@ class Drawing(NamedTuple):
 def draw(plot: Plot) -> Drawing | None:
     """None if no point can be shown."""
 
-    def fits(value: float, log: bool) -> bool:
-        return abs(value) < 1e200 and (value > 1e-200 or not log)
+    least_x, least_y = (1 / _HUGE if log else -_HUGE for log in (plot.log_x, plot.log_y))
 
-    curves = [
-        (c, [p for p in zip(c.x, c.y, strict=True) if all(map(fits, p, (plot.log_x, plot.log_y)))])
-        for c in plot.curves
-    ]
+    def shown(curve: Curve) -> list[tuple[float, float]]:
+        points = zip(curve.x, curve.y, strict=True)
+        return [(x, y) for x, y in points if least_x < x < _HUGE and least_y < y < _HUGE]
+
+    curves = [(curve, shown(curve)) for curve in plot.curves]
     every = [point for _, points in curves for point in points]
     if not every:
         return None

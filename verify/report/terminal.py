@@ -85,7 +85,7 @@ def changes_text(changes: Sequence[Change]) -> str:
     )
 
 
-def annotations(report: Report) -> Iterator[str]:
+def github_annotations(report: Report) -> Iterator[str]:
     """A workflow command at the line of each claim that needs attention."""
     for claim in report.claims:
         if claim.status:
