@@ -215,6 +215,9 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
         return None
     touches = expand.comes_first(goal, prover)
     early = not touches and boxes.comes_first(goal, prover)
+    again = early and prover.effort and _several(goal)  # Boxes alone have failed once.
+    if again and (proof := prover.attempt(corners.by_uniform_expansion, goal, 0.4)):
+        return proof
     if early and (proof := prover.attempt(boxes.by_boxes, goal, 0.9)):
         return proof
     if proof := prover.attempt(by_evidence, goal):
