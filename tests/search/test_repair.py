@@ -22,6 +22,7 @@ def repaired(text, settle_repair=briefly):
         ("exp(x) > 1 + x for x in R", "exp(x) >= 1 + x for x in R"),
         ("x*log(x) <= 0 for x in [0, 1]", "x*log(x) <= 0 for x in (0, 1]"),
         ("x*(1 - x) <= 0.2 for x in [0, 1]", "x*(1 - x) <= 1/4 for x in [0, 1]"),
+        ("(x + y)^2 <= x^2 + y^2 for x, y in R", "(x + y)^2 <= 2*(x^2 + y^2) for x, y in R"),
         ("sqrt(x) <= x for x in [0, oo)", "sqrt(x) <= x for x in [1, oo)"),
         ("n^2 >= 7*n for n in 1..oo", "n^2 >= 7*n for n in 7..oo"),
         ("cos(x) >= 1 + x^2/2 for x in R", "cos(x) >= 1 - x^2/2 for x in R"),

@@ -225,7 +225,7 @@ def _regular(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
 
 
 def _regular_integral(e: Expr, xs: tuple[Expr, ...]) -> Expr:
-    """The integrand is analytic at each limit that moves; if it varies itself, on a closed range."""
+    """The integrand is analytic at each limit that moves, and throughout if it varies itself."""
     body, index, *limits = e.args
     finite = [limit for limit in limits if not is_infinite(limit)]
     t = fresh(index.name, "R", e, *xs)

@@ -25,21 +25,21 @@ def vanishes(term: Expr) -> bool:
     term = _reduced(term)
     if term.exact is not None:
         return term.exact == 0
-    if calcium.is_zero(term):
-        return True
-    # A polynomial in the constants that Calcium lacks is zero if all its coefficients are.
     try:
         ring = Ring(term)
         numerator = ring.fraction(term)[0]
     except Rejected:
-        return False
+        return calcium.is_zero(term)
+    if numerator.is_zero() or calcium.is_zero(term):
+        return True
+    # A polynomial in the constants that Calcium lacks is zero if all its coefficients are.
     foreign = [not all(map(calcium.knows, walk(base))) for base, _ in ring.bases]
     coefficients = defaultdict(list)
     for exponents, c in numerator.terms():
         split = [(k, 0) if f else (0, k) for k, f in zip(exponents, foreign, strict=False)]
         monomial = ring.monomial(k for _, k in split)
         coefficients[tuple(k for k, _ in split)].append(num(c) * monomial)
-    return all(calcium.is_zero(total(terms)) for terms in coefficients.values())
+    return any(foreign) and all(calcium.is_zero(total(terms)) for terms in coefficients.values())
 
 
 def _reduced(term: Expr) -> Expr:

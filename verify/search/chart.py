@@ -77,7 +77,8 @@ class Chart(Region):
 
     def start(self, x: Expr) -> Expr:
         """A value to fall back on where floats give none."""
-        return next(iter(self.limits(x)), ZERO)
+        ends = self.limits(x)
+        return (ends[0] + ends[1]) / 2 if len(ends) > 1 and x.kind == "R" else (ends or [ZERO])[0]
 
     def span(self, x: Expr) -> tuple[float, float]:
         """The range of a coordinate, as far as it does not depend on the others."""

@@ -20,10 +20,10 @@ from verify.errors import ClaimError
 from verify.kernel.theorem import Theorem
 from verify.kernel.witness import Counterexample
 from verify.language.expr import Expr, num
-from verify.language.notation.domains import Domain
+from verify.language.notation.domains import Domain, bracketed, split
 from verify.language.notation.reading import draft
 from verify.language.parser import read_statement, read_term, scope_of
-from verify.language.printer import ATOM, level, show
+from verify.language.printer import ATOM, SUM, level, show
 from verify.language.statement import Binding, Statement
 from verify.language.tokens import COMPARISONS, Source, Token, spell, tokenize
 from verify.search.identify import rational
@@ -129,14 +129,29 @@ class _Editor:
                 yield self._respelt({k: new if alone(k) else f"({new})"}), f"{new} for {old}"
 
     def constants(self) -> Iterator[Edit]:
-        """The sharp value for one number, the longest first. Exponents are left alone."""
+        """The sharp value for one number other than an exponent, or for a new factor."""
         places = self._places(lambda k, text: text[0].isdigit() and self.head[k - 1].text != "^")
         for k in sorted(places, key=lambda k: -len(self.head[k].text))[:3]:
             old = self.head[k].text
             if self.wrong.verdict == "refuted" and (value := read_term(old, {}).exact):
                 family = partial(self._with_number, k)
-                for new in self._sharp(family, value, nearby(value, far=False), whole=False):
+                for new in self._rescaled(family, value):
                     yield family(new), f"{show(new)} for {old}"
+        match split(self.head, COMPARISONS):
+            case [left, [relation], right] if relation.text in _FLIPPED:
+                family = partial(self._with_factor, [*left, relation], right)
+                for new in self._rescaled(family, fmpq(1)):
+                    yield family(new), f"the factor {show(new)} on the right"
+
+    def _rescaled(self, family: Family, value: fmpq) -> list[Expr]:
+        """Sharp values of the same sign and order of size."""
+        trials = (t for t in nearby(value, far=False) if t > 0)
+        return self._sharp(family, value, trials, whole=False)
+
+    def _with_factor(self, before: list[Token], side: list[Token], factor: Expr) -> Statement:
+        side = bracketed(side) if len(side) > 1 else side
+        text = show(factor) if level(factor) > SUM else f"({show(factor)})"
+        return self._read([*before, *_tokens(f"{text}*"), *side], self.domain)
 
     def _with_number(self, k: int, value: Expr) -> Statement:
         plain = level(value) == ATOM or self._stands_alone(k)
