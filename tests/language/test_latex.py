@@ -50,6 +50,8 @@ z \bar z + \overline{z+1} + \Re z ~> z*conj(z) + conj(z + 1) + Re(z)
 \frac{d}{dx} x e^x + \frac{\partial^2}{\partial y^2}(xy) ~> diff(x*e^x, x) + diff(x*y, y, 2)
 \begin{cases} x, & \text{if } x \ge 0 \\ 0 & \text{else.} \end{cases} ~> piecewise(x if x >= 0, 0)
 \abs{\eps} \sgn x + \floor*{x} + \pw{x} \pw[3]{y} ~> abs(epsilon)*sgn(x) + floor(x) + x^2*y^3
+\left\{\begin{array}{ll} x & x > 0 \\ 0 & x < 0 \end{array}\right. + \int_0^1 t\,\mathrm{d}{t}
+    ~> piecewise(x if x > 0, 0 if x < 0) + integral(t, t, 0, 1)
 2\total + \tan{x+1} ~> 2*a + b + tan(x + 1)
 """
 
@@ -87,6 +89,7 @@ x^¡23 ~> use braces
 2{¡a+b} ~> braces do not show
 {¡ab}^2 ~> braces do not show
 |2|x¡|-1| ~> pair up in two ways
+¡||x - y|| ~> a norm
 ¡[x] ~> floor(x) or (x)
 ¡\{x\} ~> x - floor(x) or (x)
 ¡a(x) ~> a is not a function

@@ -8,9 +8,9 @@ from collections.abc import Collection, Sequence
 from verify.language.declarations import Scope
 from verify.language.latex import functions, operators
 from verify.language.latex.factors import BRACKETS, FactorReader
-from verify.language.latex.names import letter
 from verify.language.latex.phrase import Phrase, call, words
 from verify.language.latex.tidy import BREAK, RELATIONS
+from verify.language.latex.vocabulary import letter
 from verify.language.notation.domains import Tokens
 from verify.language.printer import SUM
 from verify.language.terms import BUILT_IN

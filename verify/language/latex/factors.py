@@ -13,7 +13,7 @@ from verify.language.latex.phrase import Phrase, call, over, raised, times, word
 from verify.language.latex.tidy import BREAK, GAP, RELATIONS, THIN
 from verify.language.notation.domains import bracketed
 from verify.language.notation.products import ambiguous
-from verify.language.printer import POWER, PRODUCT, SUM
+from verify.language.printer import ATOM, POWER, PRODUCT, SUM
 from verify.language.tokens import Token, is_number
 
 T = TypeVar("T")
@@ -200,6 +200,8 @@ class FactorReader(NameReader, ABC):
         e = self.inside(self.term, closer)
         if closer == "|" and self.is_juxtaposed() and self.next.text != "|":
             self.after_bars = True
+        if function == "abs" and e.level == ATOM and e.tokens[0].text == "abs":
+            raise opener.error("double bars are a norm; name the whole term with 'opaque'")
         if function:
             return call(opener, function, e)
         is_quotient = e.level == PRODUCT and e.mentions("/")

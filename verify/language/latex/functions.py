@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from verify.language.declarations import Scope
 from verify.language.latex.factors import BRACKETS, FENCES, FactorReader
-from verify.language.latex.names import letter
 from verify.language.latex.phrase import Phrase, call, raised, times
 from verify.language.latex.tidy import THIN
-from verify.language.latex.vocabulary import BIG_OPERATORS, TRIGONOMETRIC
+from verify.language.latex.vocabulary import BIG_OPERATORS, TRIGONOMETRIC, letter
 from verify.language.notation.products import ambiguous
 from verify.language.notation.symbols import FUNCTION_SYNONYMS
 from verify.language.printer import PRODUCT

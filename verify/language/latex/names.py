@@ -9,16 +9,11 @@ from verify.errors import ClaimError
 from verify.language import limits
 from verify.language.cursor import Cursor
 from verify.language.latex.tidy import REMARK
-from verify.language.latex.vocabulary import ACCENTS, ADVICE, LETTERS
+from verify.language.latex.vocabulary import ACCENTS, ADVICE, letter
 from verify.language.tokens import Token
 
 _LOOKAHEAD = 24
 _IN_SUBSCRIPT = {"+": "_plus_", "-": "_minus_", ",": "_", "*": "star", r"\infty": "inf"}
-
-
-def letter(text: str) -> str:
-    """The name of a Latin or Greek letter, or nothing."""
-    return text if len(text) == 1 and text.isascii() and text.isalpha() else LETTERS.get(text, "")
 
 
 class NameReader(Cursor):

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from verify.language.latex.factors import BRACKETS, FactorReader
-from verify.language.latex.names import letter
 from verify.language.latex.phrase import Phrase, call, over, words
 from verify.language.latex.tidy import RELATIONS, THIN
+from verify.language.latex.vocabulary import letter
 from verify.language.printer import PRODUCT, SUM
 from verify.language.tokens import Token
 

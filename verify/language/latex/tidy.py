@@ -28,6 +28,7 @@ def tidy(tokens: Sequence[Token]) -> list[Token]:
 def _plain(tokens: Sequence[Token]) -> list[Token]:
     out: list[Token] = []
     stream = Stream(tokens)
+    environments: list[bool] = []  # For each that is open, whether it lists cases.
     while stream:
         token = stream.take()
         text = latex.SYNONYMS.get(token.text, token.text)
@@ -58,11 +59,12 @@ def _plain(tokens: Sequence[Token]) -> list[Token]:
             if stream.accept("_" if text == r"\underbrace" else "^"):
                 stream.argument(token)
             stream.put_back(_braced(token, main), token)
-        elif text in (r"\begin", r"\end"):
-            name = "".join(t.text for t in stream.argument(token)).removesuffix("*")
-            if name not in latex.DISPLAYS and name not in ("cases", "dcases"):
-                raise token.error(f"the environment {name!r} is not understood")
-            out += [] if name in latex.DISPLAYS else token.spelt(f"{text}cases")
+        elif text == r"\begin":
+            environments.append(_begin(token, stream, out))
+            out += token.spelt(r"\begincases") if environments[-1] else []
+        elif text == r"\end":
+            stream.argument(token)
+            out += token.spelt(r"\endcases") if environments and environments.pop() else []
         elif text in latex.FONTS:
             stream.accept("*")
             out += _words(token, stream.argument(token), stream)
@@ -76,6 +78,17 @@ def _plain(tokens: Sequence[Token]) -> list[Token]:
         else:
             _append(out, token, text)
     return out
+
+
+def _begin(token: Token, stream: Stream, out: list[Token]) -> bool:
+    """Enter an environment, and tell whether it lists cases, as an array after a brace does."""
+    name = "".join(t.text for t in stream.argument(token)).removesuffix("*")
+    if name == "array" and (not out or out[-1].text == r"\{"):
+        stream.argument(token)
+        return bool(out and out.pop())
+    if name not in (*latex.DISPLAYS, "cases", "dcases"):
+        raise token.error(f"the environment {name!r} is not understood here")
+    return name not in latex.DISPLAYS
 
 
 def _braced(at: Token, tokens: list[Token]) -> list[Token]:
@@ -111,7 +124,9 @@ def _append(out: list[Token], token: Token, text: str) -> None:
 
 
 def _needs_no_braces(text: str, before: list[str]) -> bool:
-    is_script = before in (["^"], ["_"])
+    is_script = before in (["^"], ["_"]) or (
+        before == ["d"] and bool(latex.letter(text))
+    )  # Or `d{x}`.
     return is_script or text in RELATIONS or text in OPERATORS or text[0] in "@,"
 
 

@@ -81,3 +81,8 @@ ADVICE = {
     r"\lg": r"write \log_2 or \log_{10}",
     r"\equiv": "write = for an identity",
 }
+
+
+def letter(text: str) -> str:
+    """The name of a Latin or Greek letter, or nothing."""
+    return text if len(text) == 1 and text.isascii() and text.isalpha() else LETTERS.get(text, "")
