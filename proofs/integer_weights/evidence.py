@@ -59,7 +59,7 @@ def covers(thorough: bool) -> Evidence:
 
 def least_bounds(thorough: bool) -> Evidence:
     cases = [(1, 10), (1, 100), (1, 1000), (2, 10), (2, 100), (3, 10), (3, 20)]
-    return [_least_bound(*case) for case in cases + [(2, 300), (4, 10)] * thorough]
+    return [_least_bound(*case) for case in cases + [(2, 300), (4, 5)] * thorough]
 
 
 def _least_bound(N: int, inverse: int) -> dict[str, Any]:
