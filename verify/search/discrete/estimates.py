@@ -47,10 +47,15 @@ class Estimate(NamedTuple):
 def estimates(goal: Goal, prover: Prover, wanted: Wanted, terms: Terms) -> Iterator[Estimate]:
     """The crudest come first."""
     s, value = wanted.s, wanted.of(terms.term)
-    for c in dict.fromkeys(_constants(goal, wanted, terms)):
+    for c in dict.fromkeys(_constants(wanted, terms)):
         yield Estimate(compare(value, wanted.relation, c), partial(_repeated, s.op, c))
     for u in dict.fromkeys(_majorants(goal, prover, wanted, terms)):
         yield Estimate(compare(value, wanted.relation, u), partial(node, s.op, u, terms.k))
+    if s.op == "sum" and wanted.of(s) in walk(goal.claim):
+        line = coefficient(goal, wanted.of(s))
+        if line and not aggregates(*line):  # The mean that the claim asks of the terms.
+            mean = known(goal).simplify(-line[1] / line[0] / (s.args[3] - s.args[2] + 1))
+            yield Estimate(compare(value, wanted.relation, mean), partial(_repeated, s.op, mean))
     if s.op == "prod":
         yield from _of_product(wanted, terms)
     elif not wanted.modulus and not involves(value, "apply", "sum", "prod"):
@@ -61,8 +66,8 @@ def _repeated(op: str, c: Expr, low: Expr, high: Expr) -> Expr:
     return c * (high - low + 1) if op == "sum" else c ** (high - low + 1)
 
 
-def _constants(goal: Goal, wanted: Wanted, terms: Terms) -> Iterator[Expr]:
-    """The neutral term, the first and last, the end of their range, and the mean that is asked."""
+def _constants(wanted: Wanted, terms: Terms) -> Iterator[Expr]:
+    """The neutral term, the first and the last, and the end of their range."""
     s = wanted.s
     yield ZERO if s.op == "sum" else ONE
     if not involves(s, "apply"):
@@ -70,9 +75,6 @@ def _constants(goal: Goal, wanted: Wanted, terms: Terms) -> Iterator[Expr]:
     values = known(terms.goal).enclosure(wanted.of(terms.term))
     if abs(end := values.hi if wanted.relation == "<=" else values.lo) < 2**20 and end.bits() < 20:
         yield num(end.fmpq())
-    if s.op == "sum" and wanted.of(s) in walk(goal.claim):
-        if (line := coefficient(goal, wanted.of(s))) and not aggregates(*line):
-            yield known(goal).simplify(-line[1] / line[0] / (s.args[3] - s.args[2] + 1))
 
 
 def _majorants(goal: Goal, prover: Prover, wanted: Wanted, terms: Terms) -> Iterator[Expr]:

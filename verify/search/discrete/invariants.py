@@ -4,33 +4,23 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from itertools import groupby
 from typing import NamedTuple
 
 from verify.calculus.domain import defined
+from verify.calculus.signs import context
 from verify.kernel.goal import Goal
-from verify.language.expr import (
-    ONE,
-    TRUE,
-    ZERO,
-    Expr,
-    apply,
-    node,
-    substitute,
-    var,
-    variables,
-    walk,
-)
+from verify.language.expr import ONE, ZERO, Expr, apply, node, substitute, var, walk
 from verify.language.logic import compare, conjunction, conjuncts, margin
 from verify.search.discrete.induction import unrelated, up_to
-from verify.search.discrete.opaque import involves, particular, seems, subterms, unused
+from verify.search.discrete.opaque import OPAQUE, abstraction, involves, particular, seems, subterms, unused
 from verify.search.discrete.ranges import ends
 from verify.search.discrete.suppositions import calls, instantiated
 from verify.search.discrete.unfolding import aggregates, align, offset, over, term_at
+from verify.search.instances import FIELD
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import is_real_atom, known, linear_in
-
-_FIELD = ("+", "-", "*", "/", "neg")
 
 
 class Recurrence(NamedTuple):
@@ -40,6 +30,15 @@ class Recurrence(NamedTuple):
     lowest: Expr  # The call with the least index.
     start: Expr  # The index of the first term.
     order: int
+
+
+class Guess(NamedTuple):
+    """A formula in an index m, to be proved from `low` up to `high`."""
+
+    formula: Expr
+    low: Expr
+    high: Expr
+    unfolded: tuple[tuple[Expr, Expr], ...] = ()  # Its sum or product at `low` and at m + 1.
 
 
 def recurrences(goal: Goal) -> Iterator[Recurrence]:
@@ -52,19 +51,36 @@ def recurrences(goal: Goal) -> Iterator[Recurrence]:
         for call in subterms(["apply"], body):
             if len(call.args) == 1 and (lag := offset(inner, k, call.args[0])) is not None:
                 lags.setdefault(call.name, {})[lag] = call
-        for linked in lags.values():
-            for low in ends(inner, k, lower=True)[: len(linked) > 1]:
+        for linked in (linked for linked in lags.values() if len(linked) > 1):
+            for low in ends(inner, k, lower=True)[:1]:
                 least = min(linked)
                 yield Recurrence(h, linked[least], low + least, max(linked) - least)
 
 
-class Subject(NamedTuple):
-    """Guesses in the index m, to be proved from `low` up to `high`."""
+def _linear(atom: Expr, u: Expr, k: Expr) -> tuple[Expr, Expr] | None:
+    """Constants (a, b) such that an atom compares the term u at k + 1 with a*u + b."""
+    facts, now, after = context(()), var("?now"), var("?after")
+    later = facts.atomised(substitute(u, {k: k + 1}))
+    images = {e: after for e in walk(*atom.args) if e.op == u.op and facts.atomised(e) is later}
+    step = linear_in(facts, facts.summands(substitute(margin(atom), {u: now} | images)), after)
+    line = step and linear_in(facts, facts.summands(-step[1] / step[0]), now)
+    return line if line and all(e.free.isdisjoint((k, now, after)) for e in line) else None
 
-    guesses: Sequence[Expr]
-    low: Expr
-    high: Expr
-    unfolded: dict[Expr, Expr]  # How to read a sum or product at m + 1 and at `low`.
+
+def _solutions(recurrence: Recurrence, m: Expr) -> Iterator[Expr]:
+    """A term that is compared with a linear recurrence is so with the solution of that."""
+    _, body, k = recurrence.formula.args
+    shift, steps = recurrence.lowest.args[0] - k, m - recurrence.start
+    for atom in filter(is_real_atom, conjuncts(body) if recurrence.order == 1 else ()):
+        for u in reversed(walk(*atom.args)):
+            about = u.kind == "R" and u.op not in FIELD and recurrence.lowest in walk(u)
+            if about and (line := _linear(atom, u, k)):
+                a, b = line
+                first, now = (substitute(u, {k: j - shift}) for j in (recurrence.start, m))
+                fixed = ZERO if b is ZERO or a is ONE else b / (1 - a)
+                solution = first + b * steps if a is ONE else a**steps * (first - fixed) + fixed
+                relations = ("==",) if atom.op == "==" else ("<=", ">=")
+                yield from (compare(now, relation, solution) for relation in relations)
 
 
 def _landmarks(goal: Goal, index: Expr) -> list[Expr]:
@@ -73,116 +89,103 @@ def _landmarks(goal: Goal, index: Expr) -> list[Expr]:
     def steady(e: Expr) -> bool:
         return e.kind in "ZR" and e.free.isdisjoint(index.free) and not involves(e, "apply")
 
-    parts = [e for e in walk(goal.claim) if not steady(e)]
-    largest = [arg for e in parts if e.op not in ("^", "apply") for arg in e.args if steady(arg)]
-    parameters = [x for x in variables(goal.claim, *goal.hypotheses) if x.kind == "R"]
-    return [*largest[:4], *parameters[:4]]
+    parts = [e for e in walk(goal.claim) if not steady(e) and e.op not in ("^", *OPAQUE)]
+    largest = [arg for e in parts for arg in e.args if steady(arg)]
+    return [*largest[:4], *[x for x in goal.variables if x.kind == "R"][:4]]
 
 
-def _solutions(goal: Goal, recurrence: Recurrence, m: Expr) -> Iterator[Expr]:
-    """If u(k + 1) is compared with a*u(k) + b, then u is with the solution of that equation."""
-    _, body, k = recurrence.formula.args
-    shift = recurrence.lowest.args[0] - k
-    for atom in conjuncts(body) if recurrence.order == 1 else ():
-        if not is_real_atom(atom) or atom.op == "!=":
-            continue
-        facts, x, y = known(Goal((), atom)), var("?now"), var("?next")
-        parts = [e for e in walk(atom) if e.kind == "R" and e.op not in _FIELD and k in e.free]
-        for u in (e for e in reversed(parts) if recurrence.lowest in walk(e)):
-            later = facts.atomised(substitute(u, {k: k + 1}))
-            images = {u: x} | {e: y for e in parts if facts.atomised(e) is later}
-            slope, rest = linear_in(facts, facts.summands(substitute(margin(atom), images)), y) or (
-                ZERO,
-                ZERO,
-            )
-            line = slope is not ZERO and linear_in(facts, facts.summands(-rest / slope), x)
-            if not line or any(not e.free.isdisjoint((k, x, y)) for e in line):
-                continue
-            (a, b), steps = line, m - recurrence.start
-            first, now = (substitute(u, {k: j - shift}) for j in (recurrence.start, m))
-            fixed = ZERO if b is ZERO or a is ONE else b / (1 - a)
-            solution = first + b * steps if a is ONE else a**steps * (first - fixed) + fixed
-            relations = ("==",) if atom.op == "==" else ("<=", ">=")
-            yield from (compare(now, relation, solution) for relation in relations)
-
-
-def _of_sequence(goal: Goal, recurrence: Recurrence, m: Expr) -> Iterator[Subject]:
-    name, start = recurrence.lowest.name, recurrence.start
-    present = [c for c in calls(goal, goal.claim, *particular(goal)) if c.name == name and c.free]
-    lowest = [
-        c for c in present if all((offset(goal, c.args[0], d.args[0]) or 0) >= 0 for d in present)
-    ]
-    for call in lowest[:2]:
-        (index,) = call.args
+def _of_sequence(goal: Goal, recurrence: Recurrence, m: Expr) -> Iterator[Guess]:
+    """About the earliest term that occurs; the later ones follow by the recurrence."""
+    start, value = recurrence.start, partial(apply, recurrence.lowest.name, recurrence.lowest.kind)
+    present = calls(goal, goal.claim, *particular(goal))
+    indices = [c.args[0] for c in present if c.name == recurrence.lowest.name and c.free]
+    earliest = [j for j in indices if all((offset(goal, j, k) or 0) >= 0 for k in indices)]
+    for index in earliest[:2]:
         if index.kind != "Z" or not known(goal).holds(compare(start, "<=", index)):
             continue
-        value = partial(apply, call.name, call.kind)
-        window = [value(m + j) for j in range(recurrence.order)]
-        guesses = []
-        if call.kind != "C":
+        formulas = list(_solutions(recurrence, m))
+        if recurrence.lowest.kind != "C":
+            window = [value(m + j) for j in range(recurrence.order)]
             for c in dict.fromkeys([ZERO, ONE, *_landmarks(goal, index), value(start)]):
                 for relation in (">", "<", ">=", "<=") if c is ZERO else (">=", "<="):
-                    guesses.append(conjunction(compare(u, relation, c) for u in window))
-            guesses += [compare(value(m), relation, value(m + 1)) for relation in ("<=", ">=")]
-        yield Subject([*guesses, *_solutions(goal, recurrence, m)], start, index, {})
+                    formulas.append(conjunction(compare(u, relation, c) for u in window))
+            formulas += [compare(value(m), relation, value(m + 1)) for relation in ("<=", ">=")]
+        yield from (Guess(formula, start, index) for formula in formulas)
 
 
-def _of_aggregate(goal: Goal, s: Expr, m: Expr) -> Iterator[Subject]:
+def _of_aggregate(goal: Goal, s: Expr, m: Expr) -> Iterator[Guess]:
     low, high = s.args[2:]
     if low.kind != "Z" or high.kind != "Z" or not known(goal).holds(compare(low - 1, "<=", high)):
         return
-    now, unit = over(s, low, m), ZERO if s.op == "sum" else ONE
-    guesses = [compare(node("abs", now), "<=", 1)] if s.op == "prod" else []
-    if s.kind != "C":
-        signs = [compare(now, relation, 0) for relation in (">", ">=", "<=")]
-        guesses = [*signs, *guesses, *(compare(now, r, 1) for r in (">=",) if s.op == "prod")]
-    longer = node("+" if s.op == "sum" else "*", now, term_at(s, m + 1))
+    now = over(s, low, m)
+    formulas = [] if s.kind == "C" else [compare(now, side, 0) for side in (">", ">=", "<=")]
+    if s.op == "prod":
+        formulas.append(compare(node("abs", now), "<=", 1))
+        formulas += [] if s.kind == "C" else [compare(now, ">=", 1)]
     if known(goal).holds(compare(low, "<=", high)):
         first, value = low, term_at(s, low)
     else:
-        first, value = low - 1, unit
-    yield Subject(guesses, first, high, {over(s, low, m + 1): longer, over(s, low, first): value})
+        first, value = low - 1, ZERO if s.op == "sum" else ONE
+    longer = node("+" if s.op == "sum" else "*", now, term_at(s, m + 1))
+    unfolded = (over(s, low, first), value), (over(s, low, m + 1), longer)
+    yield from (Guess(formula, first, high, unfolded) for formula in formulas)
 
 
-def _inductive(
-    goal: Goal, prover: Prover, subject: Subject, m: Expr, kept: Expr, guess: Expr
-) -> bool:
-    """Whether a guess seems to hold at first, and to pass from m to m + 1 along with those kept."""
-    bare = [h for h in goal.hypotheses if h.op == "forall" or not involves(h, "sum", "prod")]
-    bare = [h for h in bare if h.op == "forall" or not any(c.free for c in calls(goal, h))]
-    first, later = (
-        substitute(substitute(guess, {m: j}), subject.unfolded) for j in (subject.low, m + 1)
-    )
-    if not plausible(
-        Goal(tuple(h for h in particular(goal) if not involves(h, "apply")), defined(first))
-    ):
+def _is_inductive(goal: Goal, prover: Prover, m: Expr, guess: Guess, kept: Sequence[Guess]) -> bool:
+    """Whether a guess seems to hold at first, and to pass from m to m + 1 with its fellows."""
+    prover.spend(300)
+    standing = [h for h in goal.hypotheses if h.op == "forall" or not _is_fleeting(h)]
+    at = (substitute(guess.formula, {m: j}) for j in (guess.low, m + 1))
+    first, later = (substitute(formula, dict(guess.unfolded)) for formula in at)
+    base = Goal(tuple(standing), first)
+    if not plausible(abstraction(base.show(defined(first)))):
         return False
-    within = compare(subject.low, "<=", m), compare(m + 1, "<=", subject.high)
-    base, onward = Goal(tuple(bare), first), Goal(tuple(bare), later).given(*within, kept, guess)
-    prover.spend(500)
-    return all(seems(instantiated(g, prover)) for g in (base, onward))
+    fellows = [other.formula for other in kept if other[1:] == guess[1:]]
+    within = compare(guess.low, "<=", m), compare(m + 1, "<=", guess.high)
+    onward = base.show(later).given(*within, *fellows, guess.formula)
+    return all(seems(instantiated(part, prover)) for part in (base, onward))
+
+
+def _is_fleeting(h: Expr) -> bool:
+    return any(term.free for term in subterms(OPAQUE, h))
+
+
+def _select(goal: Goal, prover: Prover, m: Expr, reach: int) -> list[Guess]:
+    """A short list of inductive guesses from which the claim seems to follow."""
+    spared = unrelated(goal)
+
+    def suffices(guesses: Sequence[Guess]) -> bool:
+        facts = (substitute(guess.formula, {m: guess.high}) for guess in guesses)
+        return seems(instantiated(goal.given(*facts), prover, reach), spared)
+
+    if suffices([]):
+        return []
+    grown = instantiated(goal, prover, reach)
+    guesses = [guess for r in recurrences(goal) for guess in _of_sequence(grown, r, m)]
+    wholes = [s for s in aggregates(goal.claim, *particular(goal)) if s not in spared]
+    guesses += [guess for s in wholes for guess in _of_aggregate(goal, s, m)]
+    kept: list[Guess] = []
+    for guess in dict.fromkeys(guesses):
+        fact = substitute(guess.formula, {m: guess.high})
+        if not known(grown).holds(fact) and _is_inductive(goal, prover, m, guess, kept):
+            kept.append(guess)
+            grown = grown.given(fact)
+            if suffices(kept):
+                break
+    else:
+        return []
+    for k in reversed(range(len(kept) - 1)):
+        fewer = kept[:k] + kept[k + 1 :]
+        later = range(k, len(fewer))
+        if suffices(fewer) and all(_is_inductive(goal, prover, m, fewer[j], fewer[:j]) for j in later):
+            kept = fewer
+    return kept
 
 
 def strengthen(script: Script, reach: int = 0) -> None:
     """If the claim does not seem to follow as it stands, add invariants from which it does."""
     align(script)
-    goal, prover = script.goal, script.prover
-    grown, spared = instantiated(goal, prover, reach), unrelated(goal)
-    if seems(grown, spared):
-        return
-    m = unused(goal, "j", "Z")
-    subjects = [s for r in recurrences(goal) for s in _of_sequence(grown, r, m)]
-    wholes = [s for s in aggregates(goal.claim, *particular(goal)) if s not in spared]
-    subjects += [s for e in wholes for s in _of_aggregate(goal, e, m)]
-    found: dict[int, Expr] = {}
-    for k, subject in enumerate(subjects):
-        for guess in subject.guesses:
-            kept = found.get(k, TRUE)
-            instance = substitute(guess, {m: subject.high})
-            if known(goal).holds(instance) or not _inductive(goal, prover, subject, m, kept, guess):
-                continue
-            found[k], goal = conjunction([kept, guess]), goal.given(instance)
-            if seems(instantiated(goal, prover, reach), spared):
-                for j, formula in found.items():
-                    up_to(script, m, subjects[j].low, subjects[j].high, formula, "First, {}")
-                return
+    m = unused(script.goal, "j", "Z")
+    chosen = _select(script.goal, script.prover, m, reach)
+    for (low, high, _), group in groupby(chosen, key=lambda guess: guess[1:]):
+        up_to(script, m, low, high, conjunction(guess.formula for guess in group), "First, {}")
