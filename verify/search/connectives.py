@@ -39,6 +39,9 @@ def by_parts(goal: Goal, prover: Prover) -> Proof:
 def by_one_part(goal: Goal, prover: Prover) -> Proof | None:
     """A disjunction, by a part that holds alone, or else by one that holds if the others fail."""
     parts = goal.claim.args
+    for k in range(1, len(parts)):
+        if any(part.op in RELATIONS and negation(part) is parts[k] for part in parts[:k]):
+            return prover.by(goal, logic.either, k)
     for k, part in enumerate(parts):
         if plausible(goal.show(part)):
             proof = prover.attempt(partial(_alone, k=k), goal, 0.5)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Collection, Container, Iterable
 from functools import lru_cache
 
+from verify.calculus.domain import defined
 from verify.kernel import logic
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, step
 from verify.language.expr import RELATIONS, Expr, Kind, fresh, order, substitute, walk
-from verify.language.logic import compare, negation
+from verify.language.logic import compare, conjunction, negation
 from verify.search.prover import Prover, Script, Tactic
 from verify.search.sample import plausible
 from verify.search.steps import by_evidence, establish, keep, known
@@ -132,9 +133,8 @@ def seems(goal: Goal, spared: Container[Expr] = ()) -> bool:
     if plain.claim.op != "!=" or plain.claim is goal.claim or plain.claim.args[0].kind == "C":
         return plausible(plain)
     # Samples seldom hit an equation, so the sides must be seen to stay in one order.
-    return any(
-        plausible(plain.show(compare(plain.claim.args[0], r, plain.claim.args[1]))) for r in "<>"
-    )
+    ordered = (compare(plain.claim.args[0], side, plain.claim.args[1]) for side in "<>")
+    return any(plausible(plain.show(conjunction([defined(f), f]))) for f in ordered)
 
 
 def generalise(script: Script, spared: Collection[Expr] = ()) -> list[Expr]:
