@@ -201,6 +201,8 @@ def _without_bystander(goal: Goal, prover: Prover) -> Script | None:
         about = [h for h in goal.hypotheses if x in h.free]
         if x in goal.claim.free or any(h.op == "forall" for h in about):
             continue
+        if any(e.op == "apply" for e in walk(*about)):  # It may tie two unknown values together.
+            continue
         rest = [h for h in goal.hypotheses if x not in h.free]
         limits = [h for h in about if is_bound(h, x)]
         exact = all(h in limits or h.free == {x} for h in about)

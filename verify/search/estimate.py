@@ -161,6 +161,8 @@ class Batch:
         (low, low_error), (high, high_error) = map(self.full, e.args[2:])
         whole = (low_error + high_error == 0) & (low % 1 == 0) & (high % 1 == 0)
         counts = np.where(whole, np.maximum(np.real(high - low) + 1, 0), np.inf)
+        if not self.size:
+            return UNKNOWN
         if e.op == "sum" and body.free == {index} and not (e.args[2].free or self.recursions):
             return self._partial_sums(body, index, low[0], counts)
         cheapest = np.argsort(counts, kind="stable")

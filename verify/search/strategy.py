@@ -154,6 +154,7 @@ MOVES = (
     Move(linear.by_linear_arithmetic, _wide, 0.3),
     Move(guidance.by_lemmas, _atom, 0.5),
     Move(connectives.by_branches, _always, FINAL),
+    Move(recurrences.unless_guided, has_unknowns, FINAL),
     Move(rescaling.by_periodicity, _real, 0.8),
     Move(rescaling.by_logarithmic_scale, _single),
     Move(expand.by_expansion, _single, 0.9),
@@ -226,7 +227,8 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
         return proof
     if script := connectives.tidied(goal, prover) or factoring.without_kinks(goal, prover):
         return script.finish()
-    if not (early or touches) and (proof := prover.attempt(boxes.by_few_boxes, goal, 0.3)):
+    boxed = not (early or touches or has_unknowns(goal))
+    if boxed and (proof := prover.attempt(boxes.by_few_boxes, goal, 0.3)):
         return proof
     if connectives.seems_empty(goal):
         if proof := prover.attempt(connectives.by_contradiction, goal, 0.3):

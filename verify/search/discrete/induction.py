@@ -219,8 +219,9 @@ def _works(prover: Prover, goals: Sequence[Goal], start: Expr, delay: int) -> bo
     low, m = start.args
     prover.spend(600)
     later = [goal.given(compare(low + delay, "<=", m)) for goal in goals]
-    ordered = [g for g in later if g.claim.op in INEQUALITIES]
-    return all(map(plausible, later)) and all(seen(g, margin(g.claim)) for g in ordered)
+    return all(
+        g.claim.op in INEQUALITIES and plausible(g) and seen(g, margin(g.claim)) for g in later
+    )
 
 
 def _look_later(prover: Prover, ways: Sequence[Sequence[Goal]], start: Expr) -> None:

@@ -110,7 +110,9 @@ def _of_sequence(goal: Goal, recurrence: Recurrence, m: Expr) -> Iterator[Guess]
                 for relation in (">", "<", ">=", "<=") if c is ZERO else (">=", "<="):
                     formulas.append(conjunction(compare(u, relation, c) for u in window))
             formulas += [compare(value(m), relation, value(m + 1)) for relation in ("<=", ">=")]
-        yield from (Guess(formula, start, index) for formula in formulas)
+        # The first term is often an exception, so it is passed over if it can be.
+        low = start + 1 if known(goal).holds(compare(start, "<", index)) else start
+        yield from (Guess(formula, low, index) for formula in formulas)
 
 
 def _of_aggregate(goal: Goal, s: Expr, m: Expr) -> Iterator[Guess]:

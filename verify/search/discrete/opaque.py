@@ -11,6 +11,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, step
 from verify.language.expr import RELATIONS, Expr, Kind, fresh, order, substitute, walk
 from verify.language.logic import compare, conjunction, negation
+from verify.language.printer import show
 from verify.search.prover import Prover, Script, Tactic
 from verify.search.sample import plausible
 from verify.search.steps import by_evidence, establish, keep, known
@@ -93,6 +94,12 @@ def apart_from(goal: Goal, prover: Prover, formula: Expr, by: Tactic) -> Proof:
     return done.close(prover.need(defined), prover.need(exceptions), proof, note=note)
 
 
+@lru_cache(maxsize=1024)
+def _label(call: Expr) -> str:
+    """A variable that is named like the call reads well in an outline."""
+    return show(call) if call.size < 20 else call.name
+
+
 def _stand_ins(goal: Goal, spared: Container[Expr] = ()) -> dict[Expr, Expr]:
     """A variable for each opaque term, outermost first. Equal terms share theirs."""
     facts, names = known(goal), dict[Expr, Expr]()
@@ -100,7 +107,7 @@ def _stand_ins(goal: Goal, spared: Container[Expr] = ()) -> dict[Expr, Expr]:
     terms = [term for term in terms if term not in spared]
     for term in terms:
         if (normal := facts.atomised(term)) not in names:
-            letter = {"sum": "S", "prod": "P"}.get(term.op, term.name)
+            letter = {"sum": "S", "prod": "P"}.get(term.op) or _label(normal)
             kind = term.kind if term.op == "apply" or term.kind == "C" else "R"
             names[normal] = unused(goal, letter, kind, *names.values())
     return {term: names[facts.atomised(term)] for term in terms}
@@ -147,6 +154,7 @@ def generalise(script: Script, spared: Collection[Expr] = ()) -> list[Expr]:
         for other in [other for other in names if names[other] is x]:
             rewrite(script, other, term)
         establish(script, _ranges(script.goal, term))
-        abbreviate(script, term, x, ("Write {} for {}", x, known(script.goal).simplify(term)))
+        note = ("Write {} for {}", x, known(script.goal).simplify(term))
+        abbreviate(script, term, x, () if "(" in x.name else note)
         made.append(x)
     return made

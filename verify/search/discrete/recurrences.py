@@ -16,7 +16,7 @@ from verify.search.discrete.opaque import OPAQUE, involves, opaque_terms, partic
 from verify.search.discrete.ranges import ends, integer_variables, restated, span
 from verify.search.discrete.summation import rescale, rescales
 from verify.search.discrete.unfolding import offset
-from verify.search.prover import Prover, Script
+from verify.search.prover import Prover, Script, Stuck
 from verify.search.sample import plausible
 from verify.search.steps import keep, known
 
@@ -36,6 +36,12 @@ def by_suppositions(goal: Goal, prover: Prover) -> Proof | None:
         if proof := prover.attempt(partial(conclude, reach=reach), goal, 0.7):
             return proof
     return None
+
+
+def unless_guided(goal: Goal, prover: Prover) -> None:
+    """Give up on unknown terms, in which other tactics see only atoms, unless there are lemmas."""
+    if involves(goal.claim, "apply") and not prover.lemmas:
+        raise Stuck
 
 
 def by_invariants(goal: Goal, prover: Prover) -> Proof | None:
