@@ -29,6 +29,7 @@ from verify.language.expr import (
     Expr,
     I,
     chain,
+    fresh,
     is_infinite,
     node,
     num,
@@ -56,7 +57,10 @@ def atomise(algebra: Algebra, e: Expr) -> Expr:
         return algebra.atomised(resolved(e))
     if e.op in BINDERS:
         limits = [a if is_infinite(a) else algebra.simplify(a) for a in e.args[2:]]
-        return rebuild(e, [*e.args[:2], *limits])
+        if e.op == "integral":
+            return rebuild(e, [*e.args[:2], *limits])
+        k = fresh("k", "Z", node(e.op, *e.args[:2], ZERO, ZERO))  # The index's name is immaterial.
+        return node(e.op, substitute(e.args[0], {e.args[1]: k}), k, *limits)
     if e.op == "abs":
         return (complex_laws if e.args[0].kind == "C" else powers).modulus(algebra, *e.args)
     if e.op == "complex":

@@ -17,7 +17,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import ONE, ZERO, Expr, node, num, product, substitute, walk
 from verify.language.logic import compare, margin
-from verify.search.discrete.opaque import lemma
+from verify.search.discrete.opaque import lemma, tidy
 from verify.search.isolate import roots
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
@@ -114,7 +114,11 @@ def _cancellation(
         sign, relation = [compare(multiple, ">", 0)], "<="
     others = tuple(other for other in goal.hypotheses if other is not h)
     remainder = margin(goal.claim) - multiple * margin(h)
-    for x in (x for x in unknowns if x in goal.claim.free):  # Keep the claim as it was written.
+    present = [x for x in unknowns if x in goal.claim.free]
+    gone = [x for x in present if x not in facts.simplify(remainder).free]
+    if present and not gone:
+        return None
+    for x in gone:  # Keep the claim as it was written.
         for root in roots(x, *h.args) if x.kind == "R" else ():
             written = node(relation, *substitute(goal.claim, {x: root.at}).args)
             if facts.is_zero(margin(written) - remainder):
@@ -138,7 +142,8 @@ def carry_out(goal: Goal, prover: Prover, way: Cancellation) -> Proof:
     for sign in way.sign:
         lemma(script, sign, under(rest.hypotheses))
     onward = partial(carry_out, way=way.then) if way.then else None
-    note = () if way.then or not rest.claim.free else ("It is then enough that {}", rest.claim)
+    evident = way.then or known(rest).holds(rest.claim)
+    note = () if evident else ("It is then enough that {}", tidy(rest.claim))
     lemma(script, rest.claim, under(rest.hypotheses, onward), note)
     parts = [(way.multiple, way.hypothesis), (way.scale, rest.claim)]
     both = node("+", *(node("*", factor, margin(formula)) for factor, formula in parts))

@@ -19,7 +19,15 @@ from verify.language.expr import ONE, Expr, node, product, substitute, total, va
 from verify.language.logic import compare, conjunction, margin
 from verify.search.discrete.estimates import Estimate, Wanted, estimates
 from verify.search.discrete.induction import eliminate, up_to
-from verify.search.discrete.opaque import apart_from, involves, lemma, opaque_terms, seems, unused
+from verify.search.discrete.opaque import (
+    apart_from,
+    involves,
+    lemma,
+    opaque_terms,
+    seems,
+    tidy,
+    unused,
+)
 from verify.search.discrete.ranges import integer_variables, loosened
 from verify.search.discrete.summation import Terms, general_term, summed
 from verify.search.discrete.suppositions import instantiated
@@ -133,7 +141,7 @@ def _new_term(c: Candidate, script: Script, index: Expr) -> None:
     premise = substitute(c.estimate.premise, {c.terms.k: index})
     plain = [h for h in script.goal.hypotheses if h.op == "forall" or not aggregates(h)]
     by = partial(_by_mean_value, c=c, index=index) if c.estimate.integral else None
-    lemma(script, premise, under(plain, by), ("The new term has {}", premise))
+    lemma(script, premise, under(plain, by), ("The new term has {}", tidy(premise)))
 
 
 def _by_mean_value(goal: Goal, prover: Prover, c: Candidate, index: Expr) -> Proof:

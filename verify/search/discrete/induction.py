@@ -19,6 +19,7 @@ from verify.search.discrete.opaque import (
     generalise,
     involves,
     lemma,
+    noted,
     particular,
     rewrite,
     seems,
@@ -26,6 +27,7 @@ from verify.search.discrete.opaque import (
     unused,
 )
 from verify.search.discrete.ranges import DELAYS, without_redundant
+from verify.search.discrete.suppositions import Instance
 from verify.search.discrete.unfolding import aggregates, align
 from verify.search.factoring import seen
 from verify.search.prover import Prover, Script, Stuck, Tactic
@@ -66,8 +68,7 @@ def induct(goal: Goal, prover: Prover, plan: Plan) -> Proof:
 
 def _induct(goal: Goal, prover: Prover, plan: Plan) -> Proof:
     n, script = plan.n, Script(goal, prover)
-    xs = [n, plan.partner] if plan.partner else [n]
-    script.do(integer.induct, xs, n - plan.low, note=("By induction on {}", n))
+    script.do(integer.induct, [n, plan.partner] if plan.partner else [n], n - plan.low)
     first = known(goal).simplify(plan.low + (plan.stride + plan.delay))
     back = {n: n - plan.stride} | ({plan.partner: plan.partner - 1} if plan.partner else {})
     conditions = [compare(first, "<=", n)]
@@ -77,64 +78,63 @@ def _induct(goal: Goal, prover: Prover, plan: Plan) -> Proof:
             if any(x.kind != "Z" for x in before.free):  # The base would be the whole claim.
                 raise Stuck
             conditions.append(before)
-    return script.finish(partial(_by_cases, plan=plan, conditions=conditions, original=goal))
+    cases = partial(_by_cases, plan=plan, conditions=conditions)
+    return script.finish(lambda g, p: noted(cases(g, p), ("By induction on {}", n)))
 
 
-def _by_cases(
-    goal: Goal, prover: Prover, plan: Plan, conditions: Sequence[Expr], original: Goal
-) -> Proof:
+def _by_cases(goal: Goal, prover: Prover, plan: Plan, conditions: Sequence[Expr]) -> Proof:
     """The step is possible where all the conditions hold. Every other case is a base."""
     if not conditions:
-        return _step(goal, prover, plan, original)
-    done = step(goal, logic.cases, negation(conditions[0]))
+        return _step(goal, prover, plan)
+    done = step(goal, logic.cases, exception := negation(conditions[0]))
     defined, base, rest = done.subgoals
-    onward = _by_cases(rest, prover, plan, conditions[1:], original)
-    kept = [h for h in base.hypotheses if h.op != "forall" or h in original.hypotheses]
-    script = Script(base, prover).do(logic.weaken, kept, note=("Base: {}", base.hypotheses[-1]))
+    onward = _by_cases(rest, prover, plan, conditions[1:])
+    single = exception is compare(plan.n, "<", known(goal).simplify(plan.low + 1))
+    note = ("Base: {}", compare(plan.n, "==", plan.low) if single else exception)
+    kept = [h for h in base.hypotheses if h is not _hypothesis(goal)]
+    script = Script(base, prover).do(logic.weaken, kept, note=note)
     return done.close(prover.need(defined), script.finish(_guided(plan, None)), onward)
 
 
-def _step(goal: Goal, prover: Prover, plan: Plan, original: Goal) -> Proof:
+def _hypothesis(goal: Goal) -> Expr:
+    """The induction hypothesis, which is the last universal one."""
+    return [h for h in goal.hypotheses if h.op == "forall"][-1]
+
+
+def _step(goal: Goal, prover: Prover, plan: Plan) -> Proof:
+    """Rename, so that the claim is at n + stride, and assume it at the values before that."""
     script, n, m = Script(goal, prover), plan.n, unused(goal, "m", "Z")
-    place = next(k for k, h in enumerate(goal.hypotheses) if h not in original.hypotheses)
-    rank = sum(h.op == "forall" for h in goal.hypotheses[:place])
-    top = m + plan.stride
     script.do(logic.name, m, n - plan.stride, note=("Step from {} to {}", n, n + plan.stride))
-    rewrite(script, n, top)
+    rewrite(script, n, m + plan.stride)
     rename(script, m, n)
-    m, top = n, n + plan.stride
-    hypothesis = [h for h in script.goal.hypotheses if h.op == "forall"][rank]
-    start = compare(known(goal).simplify(plan.low + plan.delay), "<=", m)
-    establish(script, [start])
-    if plan.partner is None:
-        earlier = [[m + j] for j in range(plan.stride)]
-    else:
-        earlier = [[m, plan.partner - 1], [m, plan.partner]]
-    before = script.goal.hypotheses
-    for k, terms in enumerate(earlier):
-        instance = suppositions.Instance(hypothesis, tuple(terms))
-        others = under([h for h in script.goal.hypotheses if h is not hypothesis])
-        if (
-            k == 0
-            or plan.partner is None
-            or plausible(Goal(tuple(particular(script.goal)), instance.guard))
-        ):
-            note = ("Assume {}", tidy(script.goal, instance.body))
-            script.do(logic.use, hypothesis, terms, by=others, note=note)
-    assumed = [h for h in script.goal.hypotheses if h not in before]
-    keep(script, [h for h in script.goal.hypotheses if h is not hypothesis])
-    without_redundant(
-        script, (*(h for h in original.hypotheses if n not in h.free), start, *assumed)
-    )
+    start = compare(known(goal).simplify(plan.low + plan.delay), "<=", n)
+    assumed = _assume(establish(script, [start]), plan)
+    without_redundant(script, (*(h for h in goal.hypotheses if n not in h.free), start, *assumed))
 
     def onward(goal: Goal, prover: Prover) -> Proof:
         script = Script(goal, prover)
         if plan.aid:
-            plan.aid(script, top)
+            plan.aid(script, n + plan.stride)
         later = start if plan.patient else None
         return script.finish(partial(conclude, assumed=assumed, start=later))
 
     return script.finish(_guided(plan, onward))
+
+
+def _assume(script: Script, plan: Plan) -> list[Expr]:
+    """Trade the induction hypothesis for the instances that the plan needs, and return those."""
+    hypothesis, before = _hypothesis(script.goal), script.goal.hypotheses
+    others = [h for h in before if h is not hypothesis]
+    wanted = [Instance(hypothesis, (plan.n + j,)) for j in range(plan.stride)]
+    if plan.partner:
+        lower, same = (Instance(hypothesis, (plan.n, plan.partner - j)) for j in (1, 0))
+        wanted = [lower, same] if seems(script.goal.show(same.guard)) else [lower]
+    for instance in wanted:
+        note = ("Assume {}", tidy(instance.body)) if plan.patient else ()
+        script.do(logic.use, *instance, by=under(others), note=note)
+    assumed = [h for h in script.goal.hypotheses if h not in before]
+    keep(script, [*others, *assumed])
+    return assumed
 
 
 def _guided(plan: Plan, then: Tactic | None) -> Tactic | None:
@@ -248,9 +248,10 @@ def up_to(
 
     def prove(inner: Goal, prover: Prover) -> Proof:
         opened = Script(inner, prover).do(logic.intro, [m])
-        return opened.finish(partial(induct, plan=Plan(m, low, aid=aid)))
+        proof = opened.finish(partial(induct, plan=Plan(m, low, aid=aid)))
+        return noted(proof, ("",)) if formula.op == "==" else proof  # An identity is routine.
 
-    lemma(script, general, under(kept, prove), (words, tidy(goal, result)) if words else ())
+    lemma(script, general, under(kept, prove), (words, tidy(result)) if words else ())
     script.do(logic.use, general, [high], by=under(goal.hypotheses))
     keep(script, [h for h in script.goal.hypotheses if h is not general])
     return result

@@ -13,7 +13,15 @@ from verify.kernel.goal import Goal
 from verify.language.expr import ONE, ZERO, Expr, apply, node, substitute, var, walk
 from verify.language.logic import compare, conjunction, conjuncts, margin
 from verify.search.discrete.induction import unrelated, up_to
-from verify.search.discrete.opaque import OPAQUE, abstraction, involves, particular, seems, subterms, unused
+from verify.search.discrete.opaque import (
+    OPAQUE,
+    abstraction,
+    involves,
+    particular,
+    seems,
+    subterms,
+    unused,
+)
 from verify.search.discrete.ranges import ends
 from verify.search.discrete.suppositions import calls, instantiated
 from verify.search.discrete.unfolding import aggregates, align, offset, over, term_at
@@ -179,7 +187,9 @@ def _select(goal: Goal, prover: Prover, m: Expr, reach: int) -> list[Guess]:
     for k in reversed(range(len(kept) - 1)):
         fewer = kept[:k] + kept[k + 1 :]
         later = range(k, len(fewer))
-        if suffices(fewer) and all(_is_inductive(goal, prover, m, fewer[j], fewer[:j]) for j in later):
+        if suffices(fewer) and all(
+            _is_inductive(goal, prover, m, fewer[j], fewer[:j]) for j in later
+        ):
             kept = fewer
     return kept
 

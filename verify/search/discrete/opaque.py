@@ -6,6 +6,7 @@ from collections.abc import Collection, Container, Iterable
 from functools import lru_cache
 
 from verify.calculus.domain import defined
+from verify.calculus.signs import context
 from verify.kernel import logic
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, step
@@ -55,9 +56,19 @@ def unused(goal: Goal, letter: str, kind: Kind, *others: Expr) -> Expr:
     return fresh(letter, kind, goal.claim, *goal.hypotheses, *others)
 
 
-def tidy(goal: Goal, e: Expr) -> Expr:
-    """For the reader: with indices and limits worked out."""
-    return substitute(e, {term: known(goal).atomised(term) for term in subterms(OPAQUE, e)})
+def tidy(e: Expr) -> Expr:
+    """For the reader: with the likes of n + 1 - 1 worked out."""
+    images = {}
+    for part in walk(e, closed=()):
+        if part.op in ("+", "-") and part.args[1].op == "num":
+            inner = images.get(part.args[0], part.args[0])
+            if inner.op == "num" or (inner.op in ("+", "-") and inner.args[1].op == "num"):
+                images[part] = context(()).simplify(part) if part.size < 12 else part
+    return substitute(e, images)
+
+
+def noted(proof: Proof, note: Note) -> Proof:
+    return proof.step.close(*proof.parts, note=note)
 
 
 def rewrite(script: Script, old: Expr, new: Expr, note: Note = ()) -> None:
@@ -95,9 +106,10 @@ def apart_from(goal: Goal, prover: Prover, formula: Expr, by: Tactic) -> Proof:
 
 
 @lru_cache(maxsize=1024)
-def _label(call: Expr) -> str:
-    """A variable that is named like the call reads well in an outline."""
-    return show(call) if call.size < 20 else call.name
+def _label(term: Expr) -> str:
+    """A variable that is named like its term reads well in an outline."""
+    short = {"sum": "S", "prod": "P"}.get(term.op, term.name)
+    return show(tidy(term)) if term.size < 24 else short
 
 
 def _stand_ins(goal: Goal, spared: Container[Expr] = ()) -> dict[Expr, Expr]:
@@ -107,9 +119,8 @@ def _stand_ins(goal: Goal, spared: Container[Expr] = ()) -> dict[Expr, Expr]:
     terms = [term for term in terms if term not in spared]
     for term in terms:
         if (normal := facts.atomised(term)) not in names:
-            letter = {"sum": "S", "prod": "P"}.get(term.op) or _label(normal)
             kind = term.kind if term.op == "apply" or term.kind == "C" else "R"
-            names[normal] = unused(goal, letter, kind, *names.values())
+            names[normal] = unused(goal, _label(term), kind, *names.values())
     return {term: names[facts.atomised(term)] for term in terms}
 
 
@@ -154,7 +165,7 @@ def generalise(script: Script, spared: Collection[Expr] = ()) -> list[Expr]:
         for other in [other for other in names if names[other] is x]:
             rewrite(script, other, term)
         establish(script, _ranges(script.goal, term))
-        note = ("Write {} for {}", x, known(script.goal).simplify(term))
+        note = ("Write {} for {}", x, tidy(term))
         abbreviate(script, term, x, () if "(" in x.name else note)
         made.append(x)
     return made

@@ -29,6 +29,7 @@ from verify.search.discrete.opaque import (
     has_integers,
     involves,
     lemma,
+    noted,
     particular,
     rewrite,
 )
@@ -82,7 +83,7 @@ def by_evaluation(goal: Goal, prover: Prover) -> Proof | None:
     if work > prover.left:
         return None
     proof = _exhaust(goal, prover, xs, work / max(count, 1))
-    return proof.step.close(*proof.parts, note=("Evaluate each of the cases for {}", xs))
+    return noted(proof, ("Evaluate all {} cases of {}", count, xs) if count > 1 else ())
 
 
 def _size(goal: Goal, e: Expr) -> float:
@@ -112,9 +113,9 @@ def by_few_values(goal: Goal, prover: Prover, most: int = 4) -> Proof | None:
     """Take in turn each value of an integer variable that has only a few."""
     for n in integer_variables(goal.claim):
         if (found := span(goal, n)) and found[1] <= most:
-            proof = each_value(goal, prover, n, *found)
-            words = "Take each value of {} in turn" if found[1] > 1 else ""
-            return proof.step.close(*proof.parts, note=(words, n) if words else proof.note)
+            if found[1] == 1:
+                return each_value(goal, prover, n, *found, words="")
+            return noted(each_value(goal, prover, n, *found), ("Take each value of {} in turn", n))
     return None
 
 
@@ -122,7 +123,9 @@ def by_many_values(goal: Goal, prover: Prover) -> Proof | None:
     return by_few_values(goal, prover, most=16 * 4**prover.effort)
 
 
-def each_value(goal: Goal, prover: Prover, n: Expr, first: Expr, count: int) -> Proof:
+def each_value(
+    goal: Goal, prover: Prover, n: Expr, first: Expr, count: int, words: str = "Let {} = {}"
+) -> Proof:
     if count > 1:
         half = count // 2
         halves = step(goal, logic.cases, compare(n, "<=", first + (half - 1)))
@@ -136,7 +139,7 @@ def each_value(goal: Goal, prover: Prover, n: Expr, first: Expr, count: int) -> 
     if known(goal).absurd:
         return script.finish(by_evidence)
     tighten(script)
-    rewrite(script, n, first, ("Let {} = {}", n, first))
+    rewrite(script, n, first, (words, n, first) if words else ())
     return without_redundant(script, goal.hypotheses).finish()
 
 

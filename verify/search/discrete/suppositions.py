@@ -168,7 +168,7 @@ def by_generalising(goal: Goal, prover: Prover) -> Proof | None:
 def add(script: Script, found: Sequence[Instance]) -> None:
     """Those whose guards are not proved are left out."""
     for instance in found:
-        note = ("We have {}", tidy(script.goal, instance.body))
+        note = ("We have {}", tidy(instance.body))
         script.prover.attempt(partial(_use, script, instance, note), script.goal, 0.5)
 
 
