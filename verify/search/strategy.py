@@ -135,6 +135,7 @@ MOVES = (
     Move(unfolding.by_writing_out, has_aggregates, 0.8),
     Move(summation.by_closed_forms, has_aggregates),
     Move(classical.by_classical_sums, has_aggregates),
+    Move(comparison.by_standard_bounds, has_aggregates, 0.5),
     Move(recurrences.by_invariants, has_unknowns),
     Move(recurrences.by_unfolding, has_integers, 0.7),
     Move(summation.by_merging, has_aggregates),
@@ -149,6 +150,7 @@ MOVES = (
     Move(infinite.by_descent, has_integers),
     Move(ranges.by_relaxing, ranges.is_analytic),
     Move(recurrences.by_induction, has_integers),
+    Move(boxes.by_few_boxes, ranges.is_analytic, 0.3),
     Move(ranges.by_many_values, has_integers),
     Move(guidance.by_rewriting, _atom, 0.5),
     Move(linear.by_linear_arithmetic, _wide, 0.3),
@@ -227,7 +229,9 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
         return proof
     if script := connectives.tidied(goal, prover) or factoring.without_kinks(goal, prover):
         return script.finish()
-    boxed = not (early or touches or has_unknowns(goal))
+    boxed = not (
+        early or touches or has_unknowns(goal) or has_aggregates(goal) or ranges.is_analytic(goal)
+    )
     if boxed and (proof := prover.attempt(boxes.by_few_boxes, goal, 0.3)):
         return proof
     if connectives.seems_empty(goal):

@@ -21,7 +21,7 @@ from verify.search.discrete.opaque import lemma, tidy
 from verify.search.isolate import roots
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
-from verify.search.steps import by_evidence, is_real_atom, known, under
+from verify.search.steps import by_evidence, establish, is_real_atom, known, under
 
 MAX_DEPTH = 5
 
@@ -64,7 +64,8 @@ def _multiples(goal: Goal, h: Expr, unknowns: Sequence[Expr]) -> Iterator[Expr]:
     else:
         powers = _growing(facts.simplify(old))[:3]
         quotients = [(_part(facts, new, e), _part(facts, old, e)) for e in powers]
-        quotients += [*zip(goal.claim.args, h.args, strict=True), (ONE, ONE)]
+        sides = zip(goal.claim.args, h.args, strict=True) if powers else ()
+        quotients += [*sides, (ONE, ONE)]
     for a, b in quotients:
         if not facts.is_zero(a) and not facts.is_zero(b):
             if (multiple := facts.simplify(a / b)).free.isdisjoint(unknowns):
@@ -123,15 +124,14 @@ def _cancellation(
             written = node(relation, *substitute(goal.claim, {x: root.at}).args)
             if facts.is_zero(margin(written) - remainder):
                 return Cancellation(h, multiple, sign, ONE, Goal(others, written))
-    scale, rest = _essence(facts, remainder)
+    scale, rest = essence(facts, remainder)
     return Cancellation(h, multiple, sign, scale, Goal(others, compare(ZERO, relation, rest)))
 
 
-def _essence(facts: Context, e: Expr) -> tuple[Expr, Expr]:
+def essence(facts: Context, e: Expr) -> tuple[Expr, Expr]:
     """A term as its evidently positive factors, and what decides its sign."""
     constant, powers = facts.factors(e)
-    signed = [(f, k) for f, k in powers if facts.holds_at_sight(compare(f, "!=", 0))]
-    signed = [(f, k) for f, k in signed if facts.signs(f) in (POSITIVE, NEGATIVE)]
+    signed = [(f, k) for f, k in powers if facts.signs(f) in (POSITIVE, NEGATIVE)]
     scale = product((f if facts.signs(f) == POSITIVE else -f) ** k for f, k in signed)
     scale = num(abs(constant)) * scale if constant else ONE
     return scale, facts.simplify(e / scale)
@@ -141,6 +141,7 @@ def carry_out(goal: Goal, prover: Prover, way: Cancellation) -> Proof:
     script, rest = Script(goal, prover), way.rest
     for sign in way.sign:
         lemma(script, sign, under(rest.hypotheses))
+    establish(script, [compare(way.scale, ">", 0)] if way.scale.free else [])
     onward = partial(carry_out, way=way.then) if way.then else None
     evident = way.then or known(rest).holds(rest.claim)
     note = () if evident else ("It is then enough that {}", tidy(rest.claim))

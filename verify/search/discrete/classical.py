@@ -8,7 +8,7 @@ from functools import partial
 from verify.kernel import logic, sums
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import ONE, ZERO, Expr, node, num, substitute
+from verify.language.expr import ONE, ZERO, Expr, node, num, product, substitute
 from verify.language.logic import compare, margin
 from verify.search.discrete.induction import eliminate, finish
 from verify.search.discrete.opaque import abbreviate, apart_from, involves, lemma, subterms, unused
@@ -117,6 +117,10 @@ def _weights(goal: Goal, n: Expr, k: Expr) -> Iterator[tuple[Expr, Expr]]:
     yield k, n - k
 
 
+def _weight(n: Expr, k: Expr, x: Expr, y: Expr) -> Expr:
+    return product(base**power for base, power in ((x, k), (y, n - k)) if base is not ONE)
+
+
 def by_one_binomial_term(goal: Goal, prover: Prover) -> Proof | None:
     """No term of the binomial theorem, for positive x and y, exceeds the whole."""
     for count in subterms(["binomial"], goal.claim):
@@ -127,7 +131,7 @@ def by_one_binomial_term(goal: Goal, prover: Prover) -> Proof | None:
                 continue
             for x, y in _weights(goal, n, k):
                 prover.spend(500)
-                bound = (x + y) ** n / (x**k * y ** (n - k))
+                bound = (x + y) ** n / _weight(n, k, x, y)
                 if plausible(goal.show(substitute(goal.claim, {count: bound}))):
                     by = partial(_one_term, count=count, x=x, y=y)
                     return apart_from(
@@ -141,7 +145,7 @@ def by_one_binomial_term(goal: Goal, prover: Prover) -> Proof | None:
 
 def _one_term(goal: Goal, prover: Prover, count: Expr, x: Expr, y: Expr) -> Proof:
     (n, k), script = count.args, Script(goal, prover)
-    bound = compare(count * x**k * y ** (n - k), "<=", (x + y) ** n)
+    bound = compare(count * _weight(n, k, x, y), "<=", known(goal).simplify(x + y) ** n)
 
     def prove(goal: Goal, prover: Prover) -> Proof:
         script = Script(goal, prover)

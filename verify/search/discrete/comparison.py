@@ -17,7 +17,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import ONE, Expr, node, product, substitute, total, var, walk
 from verify.language.logic import compare, conjunction, margin
-from verify.search.discrete.estimates import Estimate, Wanted, estimates
+from verify.search.discrete.estimates import Estimate, Wanted, chernoff, estimates, integral_test
 from verify.search.discrete.induction import eliminate, up_to
 from verify.search.discrete.opaque import (
     apart_from,
@@ -78,23 +78,28 @@ class Candidate(NamedTuple):
         return compare(low + (self.head - 1), "<=", high)
 
 
-def candidates(goal: Goal, prover: Prover, wanted: Wanted) -> Iterator[Candidate]:
-    """Those whose premise seems to hold of every term."""
+def candidates(
+    goal: Goal, prover: Prover, wanted: Wanted, plain: bool = False
+) -> Iterator[Candidate]:
+    """Those whose premise seems to hold of every term; if `plain`, only the standard ones."""
     terms = general_term(goal, wanted.s)
     prover.spend(2000 + 100 * wanted.s.size)
-    found = list(estimates(goal, prover, wanted, terms))
-    for head in HEADS[min(prover.effort, 2)]:
+    found = [*integral_test(wanted, terms), *chernoff(wanted, terms)]
+    trials = [(head, estimate) for head in HEADS[0] for estimate in found]
+    if not plain:
+        found += estimates(goal, prover, wanted, terms)
+        trials += [(head, estimate) for head in HEADS[min(prover.effort, 2)] for estimate in found]
+    for head, estimate in dict.fromkeys(trials):
         inner = terms.goal.given(compare(wanted.s.args[2] + head, "<=", terms.k))
-        for estimate in found:
-            premise = estimate.premise
-            prover.spend(60 + 3 * premise.size)
-            if involves(premise, "apply"):
-                supposed = Goal(goal.hypotheses, premise).given(*inner.hypotheses)
-                likely = head <= 1 and seems(instantiated(supposed, prover))
-            else:
-                likely = plausible(inner.show(conjunction([defined(premise), premise])))
-            if likely:
-                yield Candidate(wanted, terms, estimate, head)
+        premise = estimate.premise
+        prover.spend(60 + 3 * premise.size)
+        if involves(premise, "apply"):
+            supposed = Goal(goal.hypotheses, premise).given(*inner.hypotheses)
+            likely = head <= 1 and seems(instantiated(supposed, prover))
+        else:
+            likely = plausible(inner.show(conjunction([defined(premise), premise])))
+        if likely:
+            yield Candidate(wanted, terms, estimate, head)
 
 
 def _suffices(goal: Goal, prover: Prover, candidate: Candidate) -> bool:
@@ -106,22 +111,29 @@ def _suffices(goal: Goal, prover: Prover, candidate: Candidate) -> bool:
     return plausible(plain.show(conjunction([defined(claim), claim])))
 
 
-def by_comparison(goal: Goal, prover: Prover) -> Proof | None:
+def by_standard_bounds(goal: Goal, prover: Prover) -> Proof | None:
+    """The integral test and Chernoff's device, which are quicker than a bare induction."""
+    return by_comparison(goal, prover, plain=True)
+
+
+def by_comparison(goal: Goal, prover: Prover, plain: bool = False) -> Proof | None:
     if prover.nested(by_comparison) > 3:
         return None
     for s in aggregates(goal.claim):
         for wanted in wanted_bounds(goal, s) if s.args[2].kind == s.args[3].kind == "Z" else ():
-            good = (c for c in candidates(goal, prover, wanted) if _suffices(goal, prover, c))
-            for candidate in islice(good, 2 + prover.effort):
+            good = (
+                c for c in candidates(goal, prover, wanted, plain) if _suffices(goal, prover, c)
+            )
+            for candidate in islice(good, 1 if plain else 3 + prover.effort):
                 by = partial(
-                    apart_from, formula=candidate.reached, by=partial(_compare, c=candidate)
+                    apart_from, formula=candidate.reached, by=partial(with_candidate, c=candidate)
                 )
                 if proof := prover.attempt(by, goal, 0.7):
                     return proof
     return None
 
 
-def _compare(goal: Goal, prover: Prover, c: Candidate) -> Proof:
+def with_candidate(goal: Goal, prover: Prover, c: Candidate) -> Proof:
     script, wanted = Script(goal, prover), c.wanted
     s, m = wanted.s, unused(goal, "j", "Z", c.terms.k)
     part = wanted.of(over(s, s.args[2], m))

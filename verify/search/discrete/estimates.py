@@ -11,7 +11,7 @@ from flint import fmpq
 from verify.kernel.goal import Goal
 from verify.language.expr import HALF, ONE, ZERO, Expr, node, num, substitute, walk
 from verify.language.logic import compare, conjuncts
-from verify.search.discrete.opaque import involves, subterms
+from verify.search.discrete.opaque import OPAQUE, involves, subterms
 from verify.search.discrete.primitives import antiderivative, ratio
 from verify.search.discrete.ranges import loosened
 from verify.search.discrete.summation import Terms, coefficient
@@ -58,7 +58,7 @@ def estimates(goal: Goal, prover: Prover, wanted: Wanted, terms: Terms) -> Itera
             yield Estimate(compare(value, wanted.relation, mean), partial(_repeated, s.op, mean))
     if s.op == "prod":
         yield from _of_product(wanted, terms)
-    elif not wanted.modulus and not involves(value, "apply", "sum", "prod"):
+    elif not wanted.modulus and not involves(value, *OPAQUE):
         yield from _of_sum(wanted, terms)
 
 
@@ -78,8 +78,8 @@ def _constants(wanted: Wanted, terms: Terms) -> Iterator[Expr]:
 
 
 def _majorants(goal: Goal, prover: Prover, wanted: Wanted, terms: Terms) -> Iterator[Expr]:
-    """Other general terms: by a supposition, by the triangle inequality, or by Chernoff's device."""
-    value, (low, high) = wanted.of(terms.term), wanted.s.args[2:]
+    """Other general terms: by a supposition, or by the triangle inequality."""
+    value = wanted.of(terms.term)
     inner = Goal(goal.hypotheses, compare(value, "<=", 0)).given(*terms.goal.hypotheses)
     atoms = [e for e in subterms(("apply", "abs", "^"), value) if involves(e, "apply")]
     for instance in instances(inner, prover) if atoms else ():
@@ -89,15 +89,20 @@ def _majorants(goal: Goal, prover: Prover, wanted: Wanted, terms: Terms) -> Iter
                     yield known(inner).simplify(substitute(value, {atom: -line[1] / line[0]}))
     if wanted.modulus:
         yield value
-    for count in subterms(["binomial"], value):
+
+
+def chernoff(wanted: Wanted, terms: Terms) -> Iterator[Estimate]:
+    """Weigh the terms of a binomial tail by powers that are at least 1 on it and 1 at its end."""
+    facts, (low, high) = known(terms.goal), wanted.s.args[2:]
+    for count in subterms(["binomial"], terms.term) if wanted[1:] == (False, "<=") else ():
         n, k = count.args
         cut = low if high is n else high
-        if k is terms.k and cut.free:
-            odds = known(terms.goal).simplify(
-                ratio(known(terms.goal), substitute(value, {count: ONE}), k)
-            )
+        if k is terms.k and cut.free and wanted.s.op == "sum":
+            odds = ratio(facts, substitute(terms.term, {count: ONE}), k)
             for x in (cut / n, cut / (n - cut)) if k not in odds.free else ():
-                yield value * (x / odds) ** (k - cut)
+                larger = terms.term * (x / odds) ** (k - cut)
+                bound = partial(node, "sum", larger, k)
+                yield Estimate(compare(terms.term, "<=", larger), bound, "By Chernoff's device, {}")
 
 
 def _telescoping(wanted: Wanted, terms: Terms, primitive: Expr, words: str) -> Estimate:
@@ -107,15 +112,23 @@ def _telescoping(wanted: Wanted, terms: Terms, primitive: Expr, words: str) -> E
     return Estimate(compare(terms.term, wanted.relation, bound(terms.k, terms.k)), bound, words)
 
 
+def integral_test(wanted: Wanted, terms: Terms) -> Iterator[Estimate]:
+    """A monotone term lies between its integrals over the two neighbouring unit intervals."""
+    k, explicit = terms.k, wanted.s.op == "sum" and not involves(terms.term, *OPAQUE)
+    if explicit and not wanted.modulus and k in terms.term.free:
+        if (integral := antiderivative(known(terms.goal), terms.term, k)) is not None:
+            for start in (k - 1, k):
+                primitive = substitute(integral, {k: start})
+                estimate = _telescoping(wanted, terms, primitive, "By the integral test, {}")
+                yield estimate._replace(integral=(integral, start))
+
+
 def _of_sum(wanted: Wanted, terms: Terms) -> Iterator[Estimate]:
     facts, k, term = known(terms.goal), terms.k, terms.term
     if facts.is_zero(term):
         return
     if (integral := antiderivative(facts, term, k)) is not None:
         words = "By comparison with an integral, {}"
-        for start in (k - 1, k):
-            estimate = _telescoping(wanted, terms, substitute(integral, {k: start}), words)
-            yield estimate._replace(integral=(integral, start))
         yield _telescoping(wanted, terms, loosened(integral, {k: k - HALF}), words)  # Midpoints.
         yield _telescoping(wanted, terms, integral - term / 2, words)  # Trapezoids.
     # What remains of a series is about a multiple of its next term, or of k times that.

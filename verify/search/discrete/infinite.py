@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
+from typing import NamedTuple
 
 from verify.calculus.expansion import limit
 from verify.calculus.ring import combination
@@ -12,22 +13,39 @@ from verify.calculus.sign import NON_NEGATIVE
 from verify.kernel import logic, series
 from verify.kernel.algebra import algebra
 from verify.kernel.goal import Goal
-from verify.kernel.proof import Note, Proof, Rule
+from verify.kernel.proof import Proof
 from verify.language.expr import ONE, OO, ZERO, Expr, is_infinite, node, substitute, total
 from verify.language.logic import compare, conjunction, forall, margin
 from verify.search.connectives import by_introduction
 from verify.search.discrete.classical import exponential_terms
-from verify.search.discrete.comparison import candidates, wanted_bounds
+from verify.search.discrete.comparison import candidates, wanted_bounds, with_candidate
 from verify.search.discrete.estimates import Wanted
 from verify.search.discrete.induction import eliminate, up_to
-from verify.search.discrete.opaque import OPAQUE, involves, lemma, opaque_terms, subterms, unused
+from verify.search.discrete.opaque import (
+    OPAQUE,
+    involves,
+    lemma,
+    opaque_terms,
+    subterms,
+    tidy,
+    unused,
+)
 from verify.search.discrete.ranges import SHIFTING, integer_variables, restated
-from verify.search.discrete.summation import closed_form, general_term, summed
+from verify.search.discrete.summation import closed_form, summed
 from verify.search.discrete.unfolding import over
 from verify.search.peeling import by_logarithms
-from verify.search.prover import Prover, Script
+from verify.search.prover import Prover, Script, Tactic
 from verify.search.sample import plausible
-from verify.search.steps import INEQUALITIES, by_evidence, establish, is_bound, known, split, under
+from verify.search.steps import (
+    INEQUALITIES,
+    by_evidence,
+    establish,
+    is_bound,
+    known,
+    only,
+    split,
+    under,
+)
 
 MAX_TRIES = 3
 
@@ -38,32 +56,40 @@ def _finite_limit(goal: Goal, prover: Prover, e: Expr, m: Expr) -> Expr | None:
     return None if value is None or is_infinite(value) else value
 
 
-def _partial_bounds(
-    goal: Goal, prover: Prover, wanted: Wanted, m: Expr
-) -> Iterator[tuple[Expr, Expr, Expr]]:
-    """From which m on a partial sum or product seems to have which bound, and the bound's limit."""
-    s, low = wanted.s, wanted.s.args[2]
-    goal = goal.given(compare(low, "<=", m))
+class Eventual(NamedTuple):
+    """From `start` on a partial sum or product seems to have a bound, which tends to a value."""
 
-    def guesses() -> Iterator[tuple[int, Expr]]:
-        if not wanted.modulus and (value := closed_form(goal, s)):
-            yield 0, value(m)
-        if wanted.relation != "==":
-            yield from ((c.head, c.bound(m)) for c in candidates(goal, prover, wanted))
-        if s.op == "sum" and wanted.relation != "==" and (found := exponential_terms(goal, s)):
-            (scale, x), k = found, s.args[1]
-            skipped = node("sum", x**k / node("factorial", k), k, ZERO, low - 1)
-            rest = (
-                node("exp", x) * x ** (m + 1) / node("factorial", m + 1)
-                if wanted.relation == ">="
-                else ZERO
-            )
-            yield 0, scale * (node("exp", x) - (skipped if low.exact is not None else 0) - rest)
+    start: Expr
+    bound: Expr
+    value: Expr
+    by: Tactic | None  # What proves the bound, if not the whole strategy.
 
-    for head, bound in guesses():
-        bound = summed(goal, bound)
+
+def _guesses(
+    goal: Goal, prover: Prover, wanted: Wanted
+) -> Iterator[tuple[int, Expr, Tactic | None]]:
+    s, (_, k, low, m) = wanted.s, wanted.s.args
+    if value := closed_form(goal, s):
+        yield 0, value(m), None
+    if wanted.relation == "==":
+        return
+    for c in candidates(goal, prover, wanted):
+        yield c.head, summed(goal, c.bound(m)), partial(with_candidate, c=c)
+    if s.op == "sum" and (found := exponential_terms(goal, s)):
+        scale, x = found
+        bound = node("exp", x)
+        if wanted.relation == ">=":
+            bound = bound * (1 - x ** (m + 1) / node("factorial", m + 1))
+        if wanted.relation == ">=" or low.exact is not None:
+            bound -= node("sum", x**k / node("factorial", k), k, ZERO, low - 1)
+        yield 0, scale * bound, None
+
+
+def _eventual(goal: Goal, prover: Prover, wanted: Wanted) -> Iterator[Eventual]:
+    low, m = wanted.s.args[2:]
+    for head, bound, by in _guesses(goal.given(compare(low, "<=", m)), prover, wanted):
         if (value := _finite_limit(goal, prover, bound, m)) is not None:
-            yield low + head, bound, value
+            yield Eventual(low + head, bound, value, by)
 
 
 def _vanishing_base(goal: Goal, prover: Prover, s: Expr) -> Proof | None:
@@ -75,60 +101,61 @@ def _vanishing_base(goal: Goal, prover: Prover, s: Expr) -> Proof | None:
     return None
 
 
+def _is_series(s: Expr) -> bool:
+    return s.op in ("sum", "prod") and s.args[3] is OO and s.args[2].kind == "Z"
+
+
 def is_convergence(goal: Goal) -> bool:
-    return goal.claim.op == "converges"
+    return goal.claim.op == "converges" and _is_series(goal.claim.args[0])
 
 
 def by_convergence(goal: Goal, prover: Prover) -> Proof | None:
     (s,) = goal.claim.args
-    if s.op not in ("sum", "prod") or s.args[3] is not OO or s.args[2].kind != "Z":
-        return None
     if proof := _vanishing_base(goal, prover, s):
         return proof
     m = unused(goal, "m", "Z", s)
-    sizes = series.sizes(s, m)
-    inner, k, term = general_term(goal, sizes)
-    simpler = node("sum", known(inner).simplify(term), k, *sizes.args[2:])
-    for start, bound, _ in islice(
-        _partial_bounds(goal, prover, Wanted(simpler, False, "<="), m), MAX_TRIES
+    for found in islice(
+        _eventual(goal, prover, Wanted(series.sizes(s, m), False, "<=")), MAX_TRIES
     ):
-        note = ("{} converges absolutely", s)
-        by = partial(_by, rule=series.convergent, arguments=(m, start, bound), note=note)
-        if proof := prover.attempt(by, goal, 0.7):
+        if proof := prover.attempt(partial(_converge, m=m, found=found), goal, 0.7):
             return proof
     return None
 
 
-def _by(goal: Goal, prover: Prover, rule: Rule, arguments: tuple[Expr, ...], note: Note) -> Proof:
-    return prover.by(goal, rule, *arguments, note=note)
+def _converge(goal: Goal, prover: Prover, m: Expr, found: Eventual) -> Proof:
+    note = ("{} converges absolutely", *goal.claim.args)
+    script = Script(goal, prover).do(series.convergent, m, found.start, found.bound, note=note)
+    return script.finish(found.by)
 
 
 def by_partial_sums(goal: Goal, prover: Prover) -> Proof | None:
     """What holds of every partial sum or product holds, weakly, of their limit."""
     for s in subterms(("sum", "prod"), goal.claim):
-        if s.args[3] is not OO or s.args[2].kind != "Z" or s.kind == "C":
+        if not _is_series(s) or s.kind == "C":
             continue
         if proof := _vanishing_base(goal, prover, s):
             return proof
-        m = unused(goal, "m", "Z")
-        sides = [w.relation for w in wanted_bounds(goal, s) if not w.modulus]
-        tries = MAX_TRIES
-        for relation in ("==", *sides):
-            wanted = Wanted(over(s, s.args[2], m), False, relation)
-            for start, bound, value in _partial_bounds(goal, prover, wanted, m):
-                if tries and plausible(goal.show(substitute(goal.claim, {s: value}))):
-                    by = partial(_pass, s=s, m=m, start=start, relation=relation, bound=bound)
-                    if proof := prover.attempt(by, goal, 0.7):
-                        return proof
-                    tries -= 1
+        part = over(s, s.args[2], unused(goal, "m", "Z"))
+        for relation in ("==", *(w.relation for w in wanted_bounds(goal, s) if not w.modulus)):
+            wanted = Wanted(part, False, relation)
+            guesses = _eventual(goal, prover, wanted)
+            good = (
+                e for e in guesses if plausible(goal.show(substitute(goal.claim, {s: e.value})))
+            )
+            for found in islice(good, MAX_TRIES):
+                if proof := prover.attempt(
+                    partial(_pass, s=s, wanted=wanted, found=found), goal, 0.7
+                ):
+                    return proof
     return None
 
 
-def _pass(
-    goal: Goal, prover: Prover, s: Expr, m: Expr, start: Expr, relation: str, bound: Expr
-) -> Proof:
-    note = ("Let {} tend to infinity in {}", m, compare(over(s, s.args[2], m), relation, bound))
-    script = Script(goal, prover).do(series.to_limit, s, m, start, relation, bound, note=note)
+def _pass(goal: Goal, prover: Prover, s: Expr, wanted: Wanted, found: Eventual) -> Proof:
+    m, bounded = wanted.s.args[3], compare(wanted.s, wanted.relation, found.bound)
+    by = found.by and only(bounded, found.by)
+    note = ("Let {} tend to infinity in {}", m, tidy(bounded))
+    script = Script(goal, prover)
+    script.do(series.to_limit, s, m, found.start, wanted.relation, found.bound, by=by, note=note)
     return eliminate(script, [e for e in opaque_terms(script.goal) if e is not s])
 
 

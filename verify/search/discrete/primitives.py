@@ -10,7 +10,7 @@ from verify.calculus.derivative import derivative
 from verify.calculus.sign import NEGATIVE, POSITIVE
 from verify.calculus.signs import Context
 from verify.errors import Rejected
-from verify.language.expr import HALF, ONE, ZERO, Expr, node, num, substitute, walk
+from verify.language.expr import HALF, ONE, ZERO, Expr, node, num, order, substitute, walk
 from verify.search.discrete.ranges import loosened
 from verify.search.steps import linear_in
 
@@ -142,7 +142,7 @@ def _integral(facts: Context, term: Expr, k: Expr) -> Expr | None:
     for candidate in _candidates(facts, term, k):
         slope = facts.simplify(derivative(candidate, k))
         if slope is not ZERO and k not in (scale := facts.simplify(term / slope)).free:
-            return facts.simplify(scale * candidate)
+            return min(facts.simplify(scale * candidate), scale * candidate, key=order)
     for f, power in facts.factors(term).powers:
         if f.op == "log" and k in f.free and power > 0:
             other = _integral(facts, facts.simplify(term / f**power), k)

@@ -10,6 +10,8 @@ from verify.calculus.sign import NEGATIVE
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import Expr, is_infinite, substitute, walk
+from verify.language.logic import margin
+from verify.search.discrete.cancelling import essence
 from verify.search.discrete.induction import Guide, Plan, conclude, induct
 from verify.search.discrete.invariants import recurrences, strengthen
 from verify.search.discrete.opaque import OPAQUE, involves, opaque_terms, particular, subterms
@@ -106,6 +108,10 @@ def by_unfolding(goal: Goal, prover: Prover) -> Proof | None:
     """Induction for sums, products, sequences and factorials, where it is the first thing to try."""
     if not involves(goal.claim, *_DISCRETE) or restated(goal, prover):
         return None
+    if not involves(goal.claim, *OPAQUE):
+        _, deciding = essence(known(goal), margin(goal.claim))
+        if not involves(deciding, "gamma", "binomial"):  # The factorials are a common factor.
+            return None
     return _by_any_induction(goal, prover)
 
 

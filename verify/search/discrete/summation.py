@@ -115,7 +115,7 @@ def _close(goal: Goal, prover: Prover, s: Expr, value: Callable[[Expr], Expr]) -
     for e in subterms(["polygamma"], written):
         if e.args[1].exact == 1 and e in walk(script.goal.claim):
             _as_zeta(script, e)
-    if written in walk(script.goal.claim) and not involves(written, "polygamma", "digamma"):
+    if written in walk(script.goal.claim) and not involves(written, "digamma", "polygamma", "sin"):
         rewrite(script, written, known(script.goal).simplify(written))
     return script.finish()
 
