@@ -122,7 +122,8 @@ def _smallest_margin(survey: Survey | None) -> str:
 
 
 def _reliance(result: Result) -> Iterator[Part]:
-    used = [row for row in result.using if row not in (*result.withheld, *result.unneeded)]
+    listed = {*result.given, *result.withheld, *result.unneeded}
+    used = [row for row in result.using if row not in listed]
     for heading, rows, words in (
         ("Assumes", result.given, ""),
         ("Uses", used, ""),

@@ -29,9 +29,19 @@ def statement_html(result: Result) -> str:
         markup = LatexToMathML().convert_with_local_state(result.latex, displaystyle=True)
         markup = markup.replace(_SPACED_CALL, "<mrow><mo>(")
         math = fromstring(markup.replace("&ApplyFunction;", "\u2061"))
+        _tighten(math)
         return "<wbr>".join(tostring(piece, encoding="unicode") for piece in _pieces(math))
     except (LatexError, ParseError, RecursionError):
         return f"<code>{escape(result.statement)}</code>"
+
+
+def _tighten(element: Element) -> bool:
+    """Brackets that may stretch are set wide, so fix those around nothing tall. Is it tall?"""
+    tall = [_tighten(part) for part in element]
+    if element.tag == "mrow" and not any(tall):
+        for bracket in (part for part in element if part.tag == "mo"):
+            bracket.set("stretchy", "false")
+    return any(tall) or element.tag in ("mfrac", "mtable", "munderover", "msubsup", "msqrt")
 
 
 def _pieces(math: Element) -> list[Element]:
