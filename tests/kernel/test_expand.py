@@ -3,7 +3,7 @@
 import pytest
 
 from verify.errors import Rejected
-from verify.kernel.expand import expand, rises_from
+from verify.kernel.expand import expand, expand_around, rises_from
 from verify.kernel.goal import Goal
 from verify.kernel.proof import step
 from verify.language.expr import OO, TRUE, var
@@ -12,7 +12,15 @@ from verify.language.parser import read_formula, read_term
 from verify.search.sample import plausible
 
 x, s = var("x"), var("s")
-NAMES = {"x": x, "s": s, "p": var("p"), "z": var("z", "C"), "oo": OO}
+NAMES = {
+    "x": x,
+    "y": var("y"),
+    "n": var("n", "Z"),
+    "s": s,
+    "p": var("p"),
+    "z": var("z", "C"),
+    "oo": OO,
+}
 
 
 def term(text):
@@ -88,6 +96,54 @@ def test_the_point_must_be_defined():
         step(false, expand, x, term("0*log(-1)"), 1, 3)
     (left,) = step(goal("x > 0", "0 < x <= 1"), expand, x, term("0*log(p)"), 1, 3).subgoals
     assert not plausible(left)
+
+
+SQUARE = "-1/8 <= x <= 1/8 and -1/8 <= y <= 1/8"
+
+
+def around(claim, hypotheses, xs=("x", "y"), point=("0", "0")):
+    arguments = [list(map(term, texts)) for texts in (xs, point)]
+    return step(goal(claim, hypotheses), expand_around, *arguments, 4).subgoals
+
+
+@pytest.mark.parametrize(
+    ("claim", "hypotheses"),
+    [
+        ("sin(x*y) <= x^2 + y^2", SQUARE),
+        ("sin(x) + sin(y) >= 0", "0 <= x <= 1/2 and 0 <= y <= 1/2"),
+        ("sin(y) <= 2*x", "0 <= x <= 1/8 and 0 <= y <= x"),
+    ],
+)
+def test_a_contact_point_in_two_variables(claim, hypotheses):
+    assert all(map(plausible, around(claim, hypotheses)))
+
+
+@pytest.mark.parametrize(
+    ("claim", "hypotheses", "xs", "point", "reason"),
+    [
+        ("3*x*y <= x^2 + y^2", SQUARE, "xy", "00", "does not show"),
+        ("-3*x*y <= x^2 + y^2", SQUARE, "xy", "00", "does not show"),
+        ("y^2/100 <= x^2", SQUARE, "xy", "00", "does not show"),
+        ("(x - y/3)^2 >= x^4", SQUARE, "xy", "00", "does not show"),
+        ("9*x^3 <= x^2 + y^2", SQUARE, "xy", "00", "does not show"),
+        ("x + y >= 0", "-1/8 <= x <= 0 and 0 <= y <= 1/8", "xy", "00", "does not show"),
+        ("y < x", "0 <= x <= 1/8 and 0 <= y <= x", "xy", "00", "does not show"),
+        ("x^3 <= x^2 + y^2", "x >= 0 and 0 <= y <= 1", "xy", "00", "no bound"),
+        ("x >= 0", SQUARE, "xx", "00", "one coordinate"),
+        ("x >= 0", SQUARE, "xy", "0", "one coordinate"),
+        ("x >= 1", SQUARE, "", "", "one coordinate"),
+        ("x <= y", SQUARE, "xy", "yx", "free of the variable"),
+        ("n >= 0", "-1 <= n <= 1", "n", "0", "wrong kind"),
+    ],
+)
+def test_false_goals_in_two_variables_are_rejected(claim, hypotheses, xs, point, reason):
+    with pytest.raises(Rejected, match=reason):
+        around(claim, hypotheses, xs, point)
+
+
+def test_the_centre_is_a_goal_of_its_own():
+    assert not plausible(around("0 < x^2 + y^2", SQUARE)[1])
+    assert not plausible(around("0 <= x^2 + y^2", SQUARE, point=("0", "0*log(p)"))[0])
 
 
 def from_limit(hypotheses, f, end, side, relation="<=", variable=s):

@@ -41,25 +41,30 @@ def by_uniform_expansion(goal: Goal, prover: Prover) -> Proof | None:
         return None
     for x in (x for x in unknowns if x.kind == "R"):
         if all(known(goal).enclosure(p).is_finite() for p in unknowns if p is not x):
-            for point in _faces(goal, x):
-                if proof := prover.attempt(partial(around, x=x, points=[point]), goal, 0.8):
-                    return proof
+            tactic = partial(around, x=x, points=(points := _faces(goal, x)))
+            if points and (proof := prover.attempt(tactic, goal, 0.8)):
+                return proof
     return None
 
 
-def _faces(goal: Goal, x: Expr) -> Iterator[Expr]:
+def _faces(goal: Goal, x: Expr) -> list[Expr]:
+    """The values of x at which the margin is in trouble for all others, in increasing order."""
     facts, difference = known(goal), margin(goal.claim)
-    span = facts.enclosure(x)
-    yield from (at for at, end in ((OO, span.hi), (MINUS_OO, span.lo)) if not end.is_finite())
-    for end in bounds(facts, x):
-        there = substitute(difference, {x: end.at})
+
+    def is_trouble(point: Expr) -> bool:
+        there = substitute(difference, {x: point})
         values, _ = sample.values(there, sample.points(goal.hypotheses, there.free))
-        if not np.isfinite(values).any() or vanishes(goal, there):
-            yield end.at
-    for point in (ZERO, ONE, *(y for y in variables(difference) if y is not x)):
-        inside = sample.signs(goal.hypotheses, x - point) >= {-1, 1}
-        if inside and vanishes(goal, substitute(difference, {x: point})):
-            yield point
+        return not np.isfinite(values).any() or vanishes(goal, there)
+
+    span, ends = facts.enclosure(x), bounds(facts, x)
+    guesses = (ZERO, ONE, *(y for y in variables(difference) if y is not x))
+    groups = (
+        (b.at for b in ends if b.lower),
+        (point for point in guesses if sample.signs(goal.hypotheses, x - point) >= {-1, 1}),
+        (b.at for b in ends if not b.lower),
+    )
+    finite = [point for group in groups for point in islice(filter(is_trouble, group), 1)]
+    return [MINUS_OO] * (not span.lo.is_finite()) + finite + [OO] * (not span.hi.is_finite())
 
 
 def by_isolated_points(goal: Goal, prover: Prover) -> Proof | None:
@@ -111,11 +116,11 @@ def _lowest(goal: Goal, unknowns: list[Expr]) -> list[tuple[Expr, ...]]:
     region = Region([h for h in goal.hypotheses if h.op != "forall"], goal.variables)
     batch = region.draw(256)
     starts = region.columns(batch)[:, least(region, batch, goal.claim, 8)]
-    batch = descend(region, goal.claim, starts, 20, 24, 100)
+    batch = descend(region, goal.claim, starts, 32, 24, 20_000)
     found: list[tuple[Expr, ...]] = []
     for place in zip(*(batch.full(x)[0] for x in unknowns), strict=True):
         if all(abs(c) < 1e6 for c in place):
-            found += product(*(identify(c, 1e-4)[:2] for c in place))
+            found += product(*((identify(c, 1e-7) or identify(c, 1e-5))[:2] for c in place))
     return found
 
 
