@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 
 from flint import ctx
 
@@ -15,10 +15,10 @@ from verify.language.expr import BINDERS, HALF, Expr
 TAYLOR_ORDER = 8
 
 
-def core(e: Expr) -> Expr:
+def core(e: Expr, through: Container[str] | None = None) -> Expr:
     """The subterm through which alone a term varies: the u of `1 - abs(u)`."""
     while e.op not in BINDERS and len(varying := [arg for arg in e.args if arg.free]) == 1:
-        if varying[0].kind not in "ZR":
+        if varying[0].kind not in "ZR" or (through is not None and e.op not in through):
             break
         e = varying[0]
     return e
@@ -81,6 +81,18 @@ class Forms(Tape):
         elif order == 2 and self.repeats(r):
             self.registers[inner] = self._second_order(r)
         return self.compile(e)
+
+    def multiplier(self, f: Expr, g: Expr, signed: bool) -> int:
+        """The constant m that makes f - m g flattest at the centre; not negative unless `signed`."""
+        a, b = self.compile(f), self.compile(g)
+        normal = {k: self.at_centre(self.partial(b, k)) for k in self.moving(b)}
+        shared = [k for k in self.moving(a) if k in normal]
+        dot = self.total([self.multiply(self.at_centre(self.partial(a, k)), normal[k]) for k in shared])
+        norm = self.total([self.power(r, 2) for r in normal.values()])
+        m = self.multiply(dot, self.step("1/", norm, norm))
+        if self.masks[m >> 1]:
+            return self.zero
+        return m if signed else self.step("max", m, self.zero)
 
     def _second_order(self, r: int) -> int:
         """f(x) lies in f(c) + f'(c) h + h f''(box) h / 2, by Taylor's theorem."""

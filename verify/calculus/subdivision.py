@@ -7,6 +7,7 @@ stands for the points of those spans that lie in the exact box.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import lru_cache
 from itertools import pairwise
 from math import floor, inf, isfinite, sqrt
 
@@ -64,6 +65,7 @@ class Root:
                 ):
                     ends[x][side], self._terms[x, side] = value.hi if side else value.lo, end
         self.ranges = [Interval(*ends[x]) for x in variables]
+        self._faces: dict[tuple[int, float, int], Face | None] = {}
         self.cell: Cell = tuple(map(doubles.span, self.ranges))
 
     def box(self, cell: Cell) -> Box:
@@ -86,9 +88,17 @@ class Root:
 
     def face(self, k: int, part: Span, side: int) -> Face | None:
         """The low (0) or high (1) end of the k-th span of a cell, if it is finite."""
+        key = k, part[side], side
+        if key not in self._faces:
+            if len(self._faces) > 10_000:
+                self._faces.clear()
+            self._faces[key] = self._face(*key)
+        return self._faces[key]
+
+    def _face(self, k: int, at: float, side: int) -> Face | None:
         x, whole = self.variables[k], self.ranges[k]
-        if part[side] != self.cell[k][side]:
-            end = exactly(part[side])
+        if at != self.cell[k][side]:
+            end = exactly(at)
         elif (stated := self._terms.get((x, side))) is not None:
             end = stated
         else:
@@ -103,14 +113,15 @@ class Root:
         return face
 
 
-def pieces(part: Span, halvings: int, whole: bool) -> list[Span]:
+@lru_cache(maxsize=1024)
+def pieces(part: Span, halvings: int, whole: bool) -> Sequence[Span]:
     """Spans that cover a span, or the integers in it."""
     ends = list(part)
     for _ in range(halvings):
-        cuts = [_cut(lo, hi) for lo, hi in pairwise(ends)]
-        ends = [*(end for pair in zip(ends, cuts, strict=False) for end in pair), ends[-1]]
+        old, ends = ends, [0.0] * (2 * len(ends) - 1)
+        ends[::2], ends[1::2] = old, map(_cut, old, old[1:])
     if not whole:
-        return [(lo, hi) for lo, hi in pairwise(ends) if lo < hi] or [part]
+        return [span for span in pairwise(ends) if span[0] < span[1]] or [part]
     # Each cut goes to the integer below it, and the next span starts at the next integer.
     cuts = sorted({float(floor(end)) for end in ends[1:-1] if part[0] <= floor(end) < part[1]})
     starts = [cut + 1 if abs(cut) < 2.0**53 else cut for cut in cuts]

@@ -12,11 +12,13 @@ from verify.arithmetic.interval import WHOLE, Interval
 from verify.calculus.enclosure import enclose
 from verify.calculus.forms import Forms, core, taylor_form
 from verify.calculus.subdivision import Cell, Face, Root, is_bound
-from verify.language.expr import RELATIONS, Expr, variables, walk
+from verify.language.expr import RELATIONS, Expr, fresh, node, variables, walk
 from verify.language.logic import margin, negation
 
 if TYPE_CHECKING:
     from verify.calculus.program import Program
+
+MAX_MULTIPLIERS = 3
 
 Ends = Callable[[Expr], tuple[Any, Any]]  # Bounds on an atom's margin: Arb numbers, or arrays.
 
@@ -56,18 +58,26 @@ class Problem:
         ]
         self.variables = [x for x in variables(claim, *self.constraints) if x.kind != "C"]
         self.root = Root(hypotheses, self.variables)
-        # Each way to break a constraint, with the variables that must not have moved.
-        self.breaches = [
-            (negation(h), [k for k, x in enumerate(self.variables) if x in h.free])
-            for h in self.constraints
-        ]
-        formulas = [claim, *(breach for breach, _ in self.breaches)]
+        # What closes a cell besides the claim, each with the variables that must not have moved.
+        self.escapes = [(negation(h), self._mentioned(h)) for h in self.constraints]
+        self._multipliers: dict[Expr, tuple[Expr, Expr]] = {}
+        if claim.op in ("<", "<=") and len(self.variables) > 1:
+            for h in [h for h in self.constraints if h.op in ("<", "<=", "==")][:MAX_MULTIPLIERS]:
+                # Lagrange: where h holds, m*margin(h) >= 0 for each m >= 0, or any m in an equation.
+                m = fresh(f"m{len(self._multipliers)}", "R", claim, *hypotheses)
+                stronger = node(claim.op, node("*", m, margin(h)), margin(claim))
+                self.escapes.append((stronger, self._mentioned(h)))
+                self._multipliers[stronger] = m, h
+        formulas = [claim, *(escape for escape, _ in self.escapes)]
         self.margins = {atom: margin(atom) for atom in atoms(*formulas)}
+
+    def _mentioned(self, h: Expr) -> list[int]:
+        return [k for k, x in enumerate(self.variables) if x in h.free]
 
     def closed(self, ends: Ends, unmoved: Callable[[list[int]], Any]) -> Any:
         """Whether the claim holds or a constraint fails. A face inherits no constraint on it."""
-        broken = (shown(breach, ends) & unmoved(mentioned) for breach, mentioned in self.breaches)
-        return reduce(operator.or_, broken, shown(self.claim, ends))
+        escaped = (shown(escape, ends) & unmoved(mentioned) for escape, mentioned in self.escapes)
+        return reduce(operator.or_, escaped, shown(self.claim, ends))
 
     @cached_property
     def tape(self) -> Forms:
@@ -77,10 +87,13 @@ class Problem:
     def outputs(self) -> list[int]:
         """Registers: the margins, the same at the centre, and the slopes of the first margin."""
         tape, own = self.tape, atoms(self.claim)
-        margins = [
-            tape.sharp(term, self.order if atom in own else min(self.order, 1))
-            for atom, term in self.margins.items()
-        ]
+        margins = []
+        for atom, term in self.margins.items():
+            if atom in self._multipliers:
+                m, h = self._multipliers[atom]
+                tape.registers[m] = tape.multiplier(margin(self.claim), margin(h), h.op == "==")
+            sharpest = atom in own or atom in self._multipliers
+            margins.append(tape.sharp(term, self.order if sharpest else min(self.order, 1)))
         moving = tape.moving(margins[0]) if self.claim.op in ("<", "<=") and self.order else []
         slopes = [
             tape.partial(margins[0], k) if k in moving else tape.unknown
@@ -123,7 +136,8 @@ class Precise:
         term, box = self.problem.margins[atom], self.problem.root.box(self.cell)
         spans = zip(self.problem.variables, self.cell, strict=True)
         wide = [x for x, s in spans if x in term.free and s[0] < s[1] and not isinstance(s, Face)]
-        if [x.kind for x in wide] != ["R"] or (inner := core(term)).op == "var":
+        inner = core(term, through=("+", "-", "*", "/", "neg", "abs"))
+        if [x.kind for x in wide] != ["R"] or inner.op == "var":
             return self.natural(atom)
         # A relative error is a quotient, whose numerator cancels more cleanly by itself.
         parts = [inner.args[0], inner] if inner.op == "/" else [inner]

@@ -79,7 +79,7 @@ def _subdivide(goal: Goal, problem: Problem, plan: Plan) -> list[Goal]:
 def _parts(survey: Survey, i: int, move: str) -> list[Sequence[Span]]:
     """What becomes of each span of the i-th cell."""
     root, cell = survey.problem.root, survey.cells[i]
-    parts: list[Sequence[Span]] = [(span,) for span in cell]
+    parts: list[Sequence[Span]] = [*zip(cell)]
     for k, action in _actions(move, len(cell)):
         require(not isinstance(cell[k], Face), "a face has no parts")
         if action in FACES:

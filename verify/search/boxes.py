@@ -7,7 +7,8 @@ from verify.calculus.survey import is_plain
 from verify.kernel.enclose import MAX_BITS, enclose
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, step
-from verify.language.expr import Expr, walk
+from verify.language.expr import RELATIONS, Expr, walk
+from verify.search import sample
 from verify.search.cuts import Chooser, Violated
 from verify.search.prover import Prover, Stuck
 
@@ -16,13 +17,22 @@ MAX_SECOND_ORDER = 40_000  # Nodes of the claim, times the entries of its Hessia
 
 
 def comes_first(goal: Goal, prover: Prover) -> bool:
-    """Whether the goal is a link of the statement itself, on a bounded domain."""
-    return all(outer.claim.op == "and" for outer in prover.path[:-1]) and _is_bounded(goal)
+    """Whether the goal is a link of the statement itself, and seems to have slack on a box."""
+    is_link = all(outer.claim.op == "and" for outer in prover.path[:-1])
+    return is_link and _is_bounded(goal) and not _touches(goal)
 
 
 def _is_bounded(goal: Goal) -> bool:
     box = context(goal.hypotheses).box
     return all(x in box and box[x].is_finite() for x in goal.claim.free)
+
+
+def _touches(goal: Goal) -> bool:
+    """Whether samples meet equality in several variables, where cells can multiply without end."""
+    claim = goal.claim
+    if claim.op not in RELATIONS or len(claim.free) < 2 or not is_plain(claim):
+        return False
+    return sample.touches(goal.hypotheses, *claim.args)
 
 
 def by_few_boxes(goal: Goal, prover: Prover) -> Proof | None:
@@ -49,7 +59,7 @@ def by_boxes(goal: Goal, prover: Prover) -> Proof | None:
 def subdivide(goal: Goal, prover: Prover, bits: int, patience: int) -> Proof:
     """Raises `Violated` or `Stuck` if it fails."""
     small = len(walk(goal.claim)) * len(goal.claim.free) ** 2 <= MAX_SECOND_ORDER
-    chooser = Chooser(prover, patience)
+    chooser = Chooser(prover, patience, bits > PRECISION or goal.claim.op not in RELATIONS)
     done = step(goal, enclose, bits, 2 if small else 1, chooser)
     return done.close(*map(prover.need, done.subgoals), note=_note(goal.claim, chooser))
 

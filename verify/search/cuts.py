@@ -8,6 +8,7 @@ import numpy as np
 from flint import ctx, fmpq
 from numpy.typing import NDArray
 
+from verify.arithmetic.floats import Floats
 from verify.calculus.enclosure import decide
 from verify.calculus.subdivision import WIDE, Cell, Face
 from verify.calculus.survey import Problem, Rough, Survey, shown
@@ -17,13 +18,16 @@ from verify.language.logic import negation
 from verify.search.prover import Prover, Stuck
 
 Mask = NDArray[np.bool_]
+Indices = NDArray[np.intp]
 
 MAX_OPEN = 8  # Faces that are left to other tactics.
 MAX_BARREN = 12  # Rounds in a row in which no cell is closed.
+_FIRST_MOVES = {1: "5", 2: "33"}  # In doubles, so many cells cost little more than one.
+_BLUR = 4  # A margin within so many rounding errors of 0 is too close to call.
 
 
 class Violated(Stuck):
-    """The claim is false at a point of the domain, or seems to be."""
+    """The claim is false at a point of the domain."""
 
     def __init__(self, point: dict[Expr, fmpq]) -> None:
         self.point = point
@@ -32,10 +36,11 @@ class Violated(Stuck):
 class Chooser:
     """Doubles come first. Arb gets the cells where they are blind, as long as that pays."""
 
-    def __init__(self, prover: Prover, patience: int) -> None:
+    def __init__(self, prover: Prover, patience: int, at_sight: bool) -> None:
         self.prover = prover
         self.patience = patience  # How often Arb may yet fail to close a cell.
-        self.closed = self.open = self.faces = 0
+        self.at_sight = at_sight  # Whether the natural enclosure of the whole box is worth a try.
+        self.closed = self.open = 0
         self._rounds: list[str] = []
         self._barren = 0
 
@@ -54,34 +59,31 @@ class Chooser:
         return moves
 
     def _first(self, survey: Survey) -> list[str]:
-        problem = survey.problem
+        problem, count = survey.problem, len(survey.problem.variables)
         size = min(sum(term.size for term in problem.margins.values()), 5000)
         self.prover.spend(50 + 2 * size)
-        if survey.precise(0).closed_at_sight:
+        if self.at_sight and survey.precise(0).closed_at_sight:
             return [CLOSED]
-        if not problem.variables:
+        if not count:
             raise Stuck
-        self.prover.spend(200 + 3 * size * problem.order * len(problem.variables))
-        if len(problem.variables) <= 2 and all(lo < hi for lo, hi in survey.cells[0]):
-            return ["4" if len(problem.variables) == 1 else "22"]  # That costs no more than one.
+        self.prover.spend(200 + 3 * size * problem.order * count)
+        if count in _FIRST_MOVES and not problem.program.by_arb:
+            return [_FIRST_MOVES[count]]
         return self._next(survey)
 
     def _next(self, survey: Survey) -> list[str]:
         program, count = survey.problem.program, len(survey.cells)
-        overhead, each = 150 + 6 * program.calls, 2 + program.size / 150 + 4 * program.by_arb
+        overhead, each = 150 + 5 * program.calls, 2 + program.size / 150 + 8 * program.by_arb
         self.prover.spend(overhead + each * count)
         rough = survey.rough()
         moves = [CLOSED] * count
         if not len(left := np.flatnonzero(~rough.closed)):
             return moves
         blind = self._blind(survey, rough, left)
-        if len(self._rounds) == 1 and blind.all() and len(left) == count:
-            self.patience += (
-                4 * count
-            )  # The whole claim is finer than doubles: no point of contact.
-        halvings = int(np.log2(max(overhead / each / len(left), 1) + 1.5))
-        words = _words(survey, rough, left, min(halvings, MAX_HALVINGS - 1), blind)
-        unknown = ~np.isfinite(rough.margins[:, :, left]).all(axis=(0, 1))
+        if len(self._rounds) == 1 and len(left) == count and blind.all():
+            self.patience += 4 * count  # No point of contact: the whole claim is finer than doubles.
+        words = _words(rough, left, blind, spare=overhead / each)
+        unknown = ~np.isfinite(rough.margins.take(left, axis=2).sum(axis=(0, 1)))
         tries = 2
         for i, word, is_blind, is_unknown in zip(
             left.tolist(), words, blind.tolist(), unknown.tolist(), strict=True
@@ -95,28 +97,21 @@ class Chooser:
             moves[i] = word
         return moves
 
-    def _blind(self, survey: Survey, rough: Rough, left: NDArray[np.intp]) -> Mask:
+    def _blind(self, survey: Survey, rough: Rough, left: Indices) -> Mask:
         """The cells at whose centre doubles do not settle the claim, so that no cut will help."""
-        problem = survey.problem
-        centre = rough.at_centre[:, :, left]
-        fine = np.zeros(len(left), bool)
-        opaque = np.full(len(left), bool(problem.tape.terms))
-        for k in problem.root.integers:  # A few more cuts make such cells points.
-            fine |= rough.spans[0, k, left] > -rough.spans[1, k, left]
-        blur = centre[0] + centre[1]
-        fine |= problem.closed(rough.ends(centre + 4 * blur), lambda _: True)
-        suspect = ~fine
-        if suspect.any():
-            hi, lo = centre[0], -centre[1]
-            undecided = ~((lo > 4 * blur) | (hi < -4 * blur))
-            clear = np.flatnonzero(suspect & ~undecided.any(axis=0))
-            if len(clear):
-                self._examine(problem, survey.cells[left[clear[np.argmin(hi[0, clear])]]])
-            bounded = np.isfinite(rough.spans[:, :, left]).all(axis=(0, 1))
-            if opaque.any():
-                self._examine(problem, survey.cells[left[np.argmin(lo[0])]])
-            suspect &= undecided.any(axis=0) & bounded & ~opaque
-        return suspect
+        problem, centre = survey.problem, rough.at_centre.take(left, axis=2)
+        hi, lo = blurred = centre + _BLUR * (centre[0] + centre[1])
+        doubtful: Mask = ~problem.closed(rough.ends(blurred), lambda _: True)
+        if not doubtful.any():
+            return doubtful
+        close = ~((hi < 0) | (lo < 0)).all(axis=0)
+        # Opaque terms have no value at the centre, so there Arb has to look.
+        if len(failing := np.flatnonzero(doubtful & (~close | bool(problem.tape.terms)))):
+            self._examine(problem, survey.cells[left[failing[np.argmin(hi[0, failing])]]])
+        spans = rough.spans.take(left, axis=2)
+        width = spans[0] + spans[1]
+        cuttable = (width[problem.root.integers] > 0).any(axis=0) | np.isinf(width).any(axis=0)
+        return doubtful & close & ~cuttable & (not problem.tape.terms)
 
     def _examine(self, problem: Problem, cell: Cell) -> bool:
         """Whether the claim is true at the centre of a cell. Stop if it is false in the domain."""
@@ -126,7 +121,7 @@ class Chooser:
         for x, span, c in zip(problem.variables, cell, problem.root.centre(cell, box), strict=True):
             if isinstance(span, Face) and span.term.exact is not None:
                 point[x] = span.term.exact
-            elif c is None:
+            elif c is None or abs(c.lo.man_exp()[1]) > 100_000:
                 return True
             else:
                 box[x], point[x] = c, c.lo.fmpq()
@@ -151,65 +146,79 @@ class Chooser:
             for k in free
             for side in (0, 1)
             if isfinite(cell[k][side]) and precise.least_at(k, side)
-            if not any(problem.variables[k] in h.free for h in problem.constraints)
+            if not any(k in mentioned for _, mentioned in problem.escapes)
         }
         if sides:
             return "".join(sides.get(k, "0") for k in range(len(cell)))
         true = self._examine(problem, cell)
         if any(isinstance(span, Face) for span in cell) and not (true and free):
             self.open += 1
-            if self.open <= MAX_OPEN:
-                return OPEN
-        if self.patience < 0 or self.open > MAX_OPEN or not word.strip("0"):
-            raise Stuck
-        if not (true or problem.constraints):
+            if self.open > MAX_OPEN:
+                raise Stuck
+            return OPEN
+        if self.patience < 0 or not word.strip("0") or not (true or problem.constraints):
             raise Stuck
         return word
 
 
-def _words(
-    survey: Survey, rough: Rough, left: NDArray[np.intp], cuts: int, blind: Mask
-) -> list[str]:
-    """For each open cell: go to the faces where the margin is least, or cut where it helps most."""
-    problem = survey.problem
-    spans, slopes = rough.spans[:, :, left], rough.slopes[:, :, left]
-    hi, lo = spans[0], -spans[1]
-    width, far, near = hi - lo, np.maximum(hi, -lo), np.maximum(np.maximum(lo, -hi), 1.0)
-    free = width > 1e-15 * far  # Faces, and spans that doubles cannot cut, are no wider.
-    free |= np.isinf(far) & (near < 1e300)
-    whole = np.array([min(b - a, WIDE) or 1.0 for a, b in problem.root.cell])[:, None]
-    extent = np.where(far > WIDE * near, np.log2(np.minimum(far / near, 1e30)), width / whole)
-    extent = np.where(whole < WIDE, width / whole, np.minimum(extent, width / near))
-    smear = (slopes[0] + slopes[1] + 0.1 * np.maximum(slopes[0], slopes[1])) * width
-    smear = np.where(free, smear, 0.0)
-    inside = _inside(rough, left)
-    # No variable is neglected for long, since an enclosure can be far from the truth.
-    by_slope = smear / smear.max(axis=0) + 0.05 * extent / (extent * free).max(axis=0)
-    score = np.where(
-        free, np.where(np.isfinite(by_slope).all(axis=0) & inside, by_slope, extent), 0
-    )
-    codes = np.full(score.shape, ord("0"), np.uint8)
-    movable = free & inside
-    for k, x in enumerate(problem.variables if problem.constraints else ()):
-        if not any(x in h.free for h in problem.constraints):
-            movable[k] = free[k]
-    down, up = (
-        movable & (slopes[1] <= 0) & (lo > -np.inf),
-        movable & (slopes[0] <= 0) & (hi < np.inf),
-    )
-    score[down | up] = 0
-    columns = np.arange(len(left))
-    for turn in range(cuts):
-        best = score.argmax(axis=0)
-        useful = score[best, columns] > 0
-        codes[best, columns] += useful & ~blind if turn else useful
-        score[best, columns] *= 0.4
-    codes[up], codes[down] = ord(">"), ord("<")
-    text = codes.T.tobytes().decode()
+def _words(rough: Rough, left: Indices, blind: Mask, spare: float) -> list[str]:
+    """For each open cell: go to the faces where the margin is least, and cut where it helps most.
+
+    A round costs as much as `spare` cells, so while there are fewer it makes several cuts at once.
+    """
+    spans, slopes = rough.spans.take(left, axis=2), rough.slopes.take(left, axis=2)
+    width, far = spans[0] + spans[1], np.maximum(spans[0], spans[1])
+    free = width > 1e-15 * np.minimum(far, 1e300)  # Not a face, nor too thin to cut.
+    to_face = free & (slopes <= 0) & (spans < np.inf)
+    guided = True
+    if escapes := rough.problem.escapes:
+        guided = _inside(rough, left)
+        to_face[:, sorted({k for _, mentioned in escapes for k in mentioned})] &= guided
+    free &= ~(to_face[0] | to_face[1])
+    most = min(int(np.log2(spare / len(left) + 1.5)), MAX_HALVINGS)
+    cuts = np.where(blind, 1, _cuts_needed(rough, left, free, max(most, 1)))
+    if len(width) == 1:
+        codes = cuts * free
+    else:
+        codes = np.zeros(width.shape, np.intp)
+        scores, columns = _scores(rough, spans, slopes, free, guided), np.arange(len(left))
+        for turn in range(cuts.max()):
+            best = scores.argmax(axis=0), columns
+            codes[best] += cuts > turn
+            scores[best] *= 0.4
+        codes *= free
+    codes += ord("0")
+    codes[to_face[0]], codes[to_face[1]] = ord(">"), ord("<")
+    text = codes.T.astype(np.uint8).tobytes().decode()
     return [text[k : k + len(codes)] for k in range(0, len(text), len(codes))]
 
 
-def _inside(rough: Rough, left: NDArray[np.intp]) -> Mask:
+def _cuts_needed(rough: Rough, left: Indices, free: Mask, most: int) -> Indices:
+    """Each cut in every variable brings the enclosure about five times nearer the centre's value."""
+    if len(rough.problem.margins) > 1 or len(left) <= 6:  # Near the least margin, it says little.
+        return np.full(len(left), most)
+    value = -rough.at_centre[1, 0].take(left)
+    excess = (value + rough.margins[1, 0].take(left)) / value
+    needed = (np.log2(excess) / 2.3 + 1) * free.sum(axis=0)
+    return np.fmax(np.fmin(needed, most), 1).astype(np.intp)
+
+
+def _scores(rough: Rough, spans: Floats, slopes: Floats, free: Mask, guided: Mask | bool) -> Floats:
+    """How much each variable adds to the enclosure's excess, or else how wide it still is."""
+    width = spans[0] + spans[1]
+    whole = np.array([b - a or 1.0 for a, b in rough.problem.root.cell])[:, None]
+    extent = width / whole
+    if whole.max() > WIDE**2:  # There, widths count in proportion to the distance from 0.
+        near = np.maximum(-np.minimum(spans[0], spans[1]), 1.0)
+        extent = np.where(whole > WIDE**2, np.log2(1 + np.minimum(width / near, 1e4)), extent)
+    extent = np.where(free, extent, 0.0)
+    smear = np.where(free, (slopes[0] + slopes[1] + 0.1 * slopes.max(axis=0)) * width, 0.0)
+    # No variable is neglected for long, since an enclosure can be far from the truth.
+    scores = smear / smear.max(axis=0) + 0.05 * extent / extent.max(axis=0)
+    return np.where(np.isfinite(scores.sum(axis=0)) & guided, scores, extent)
+
+
+def _inside(rough: Rough, left: Indices) -> Mask:
     """The cells on which the constraints hold throughout."""
     opposite = rough.ends(rough.margins[::-1, :, left])
     inside = np.ones(len(left), bool)
