@@ -138,7 +138,8 @@ def atan(x: Floats) -> Floats:
     reduced = np.minimum(size, 1 / size)
     near = past(_ATAN(np.concatenate((reduced, reduced)))) + EPSILON  # 1/size was rounded.
     value = np.where(size > 1, add(_number(_right_angle), near[::-1]), near).reshape(2, *x.shape)
-    return np.where(x >= 0, value[0], value[1])
+    result: Floats = np.where(x >= 0, value[0], value[1])
+    return result
 
 
 def erf(x: Floats) -> Floats:

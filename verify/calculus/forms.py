@@ -83,11 +83,13 @@ class Forms(Tape):
         return self.compile(e)
 
     def multiplier(self, f: Expr, g: Expr, signed: bool) -> int:
-        """The constant m that makes f - m g flattest at the centre; not negative unless `signed`."""
+        """The m that makes f - m g flattest at the centre; not negative unless `signed`."""
         a, b = self.compile(f), self.compile(g)
         normal = {k: self.at_centre(self.partial(b, k)) for k in self.moving(b)}
         shared = [k for k in self.moving(a) if k in normal]
-        dot = self.total([self.multiply(self.at_centre(self.partial(a, k)), normal[k]) for k in shared])
+        dot = self.total(
+            [self.multiply(self.at_centre(self.partial(a, k)), normal[k]) for k in shared]
+        )
         norm = self.total([self.power(r, 2) for r in normal.values()])
         m = self.multiply(dot, self.step("1/", norm, norm))
         if self.masks[m >> 1]:

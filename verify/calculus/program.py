@@ -70,7 +70,7 @@ class Program:
                 self._constants = place, floats.ends(*spans.T)[..., None]
             elif op == "term":
                 self._terms = [(row, steps[i][1]) for row, i in enumerate(group, place.start)]
-                self.by_arb += sum(tape.terms[k].size for _, k in self._terms)
+                self.by_arb += sum(tape.terms[k].size for _, k in self._terms) * 3
             else:
                 f, count = _operation(op)
                 self._groups.append((f, place, left[:, place], right[:, place], count))

@@ -71,8 +71,10 @@ class Root:
     def box(self, cell: Cell) -> Box:
         box = dict(self._fixed)
         for x, part, whole in zip(self.variables, cell, self.ranges, strict=True):
-            is_face = isinstance(part, Face)
-            box[x] = enclose(part.term, {}) if is_face else whole.clip(doubles.interval(*part))
+            if isinstance(part, Face):
+                box[x] = enclose(part.term, {})
+            else:
+                box[x] = whole.clip(doubles.interval(*part))
         return box
 
     def centre(self, cell: Cell, box: Box) -> list[Interval | None]:

@@ -63,7 +63,7 @@ class Problem:
         self._multipliers: dict[Expr, tuple[Expr, Expr]] = {}
         if claim.op in ("<", "<=") and len(self.variables) > 1:
             for h in [h for h in self.constraints if h.op in ("<", "<=", "==")][:MAX_MULTIPLIERS]:
-                # Lagrange: where h holds, m*margin(h) >= 0 for each m >= 0, or any m in an equation.
+                # Lagrange: where h holds, m*margin(h) >= 0 if m >= 0 or h is an equation.
                 m = fresh(f"m{len(self._multipliers)}", "R", claim, *hypotheses)
                 stronger = node(claim.op, node("*", m, margin(h)), margin(claim))
                 self.escapes.append((stronger, self._mentioned(h)))
@@ -132,16 +132,16 @@ class Precise:
     def natural(self, atom: Expr) -> Interval:
         return enclose(self.problem.margins[atom], self.box)
 
-    def _taylor(self, atom: Expr) -> Interval:
+    def by_series(self, atom: Expr) -> Interval:
         term, box = self.problem.margins[atom], self.problem.root.box(self.cell)
         spans = zip(self.problem.variables, self.cell, strict=True)
         wide = [x for x, s in spans if x in term.free and s[0] < s[1] and not isinstance(s, Face)]
         inner = core(term, through=("+", "-", "*", "/", "neg", "abs"))
         if [x.kind for x in wide] != ["R"] or inner.op == "var":
             return self.natural(atom)
-        # A relative error is a quotient, whose numerator cancels more cleanly by itself.
-        parts = [inner.args[0], inner] if inner.op == "/" else [inner]
-        for part in parts:
+        # No series passes a kink, and the numerator of a relative error cancels best by itself.
+        within = [e for e in walk(inner) if e.op == "abs" or (e is inner and e.op == "/")]
+        for part in [*(e.args[0] for e in within if e.args[0].kind == "R"), inner]:
             box[part] = taylor_form(part, wide[0], box).clip(enclose(part, dict(box)))
         return enclose(term, box)
 
@@ -151,7 +151,7 @@ class Precise:
         values = problem.tape.run(problem.steps, self.box, root.centre(self.cell, self.box))
         return [values[r] for r in problem.outputs]
 
-    def _centred(self, atom: Expr) -> Interval:
+    def centred(self, atom: Expr) -> Interval:
         value = self._outputs[list(self.problem.margins).index(atom)]
         return (value or WHOLE).clip(self.natural(atom))
 
@@ -161,11 +161,11 @@ class Precise:
 
     @cached_property
     def closed_by_series(self) -> bool:
-        return self.closed_at_sight or self._closed(self._taylor)
+        return self.closed_at_sight or self._closed(self.by_series)
 
     @property
     def closed(self) -> bool:
-        return self.closed_by_series or self._closed(self._centred)
+        return self.closed_by_series or self._closed(self.centred)
 
     def least_at(self, k: int, side: int) -> bool:
         """Whether the claim's margin falls as the k-th variable goes to its low or high end."""

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from flint import arb, ctx, fmpq
 
 from verify.arithmetic.decimals import outward
-from verify.arithmetic.interval import MINUS_INFINITY, Interval
+from verify.arithmetic.interval import MINUS_INFINITY
 from verify.calculus.domain import continuous
 from verify.calculus.enclosure import enclose
 from verify.calculus.signs import context
@@ -20,7 +20,7 @@ from verify.errors import ClaimError
 from verify.kernel.goal import Goal
 from verify.kernel.theorem import Theorem, obligations
 from verify.kernel.witness import shown
-from verify.language.expr import MINUS_OO, Expr, num
+from verify.language.expr import MINUS_OO, Expr
 from verify.language.logic import conjunction, conjuncts, plain
 from verify.language.parser import read_statement
 from verify.language.printer import show

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from verify.calculus.signs import PRECISION, context
 from verify.calculus.survey import is_plain
 from verify.kernel.enclose import MAX_BITS, enclose
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, step
 from verify.language.expr import RELATIONS, Expr, walk
+from verify.language.logic import margin
 from verify.search import sample
 from verify.search.cuts import Chooser, Violated
 from verify.search.prover import Prover, Stuck
@@ -32,7 +35,8 @@ def _touches(goal: Goal) -> bool:
     claim = goal.claim
     if claim.op not in RELATIONS or len(claim.free) < 2 or not is_plain(claim):
         return False
-    return sample.touches(goal.hypotheses, *claim.args)
+    value, error = sample.values(margin(claim), sample.points(goal.hypotheses, claim.free))
+    return bool(np.any((abs(value) <= 4 * error) & (error < np.inf)))
 
 
 def by_few_boxes(goal: Goal, prover: Prover) -> Proof | None:
@@ -48,7 +52,7 @@ def by_boxes(goal: Goal, prover: Prover) -> Proof | None:
     if claim.op == "==" or len(claim.free) > MAX_VARIABLES or not is_plain(claim):
         return None
     try:
-        return subdivide(goal, prover, _bits(goal), 6 * 8**prover.effort)
+        return subdivide(goal, prover, _bits(goal), 4 * 8**prover.effort)
     except Violated as violated:
         prover.suspects.append(violated.point)
     except Stuck:

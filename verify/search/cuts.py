@@ -12,7 +12,7 @@ from verify.arithmetic.floats import Floats
 from verify.calculus.enclosure import decide
 from verify.calculus.subdivision import WIDE, Cell, Face
 from verify.calculus.survey import Problem, Rough, Survey, shown
-from verify.kernel.enclose import CLOSED, FACES, MAX_HALVINGS, OPEN
+from verify.kernel.enclose import BATCH, CLOSED, FACES, MAX_HALVINGS, OPEN
 from verify.language.expr import Expr
 from verify.language.logic import negation
 from verify.search.prover import Prover, Stuck
@@ -21,7 +21,7 @@ Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 MAX_OPEN = 8  # Faces that are left to other tactics.
-MAX_BARREN = 12  # Rounds in a row in which no cell is closed.
+MAX_DEPTH = 20  # Rounds with few cells. Many more only chase a singular point.
 _FIRST_MOVES = {1: "5", 2: "33"}  # In doubles, so many cells cost little more than one.
 _BLUR = 4  # A margin within so many rounding errors of 0 is too close to call.
 
@@ -42,7 +42,7 @@ class Chooser:
         self.at_sight = at_sight  # Whether the natural enclosure of the whole box is worth a try.
         self.closed = self.open = 0
         self._rounds: list[str] = []
-        self._barren = 0
+        self._depth = 0
 
     def recorded(self) -> str:
         return " ".join(self._rounds)
@@ -51,10 +51,9 @@ class Chooser:
         with np.errstate(all="ignore"):
             moves = self._next(survey) if self._rounds else self._first(survey)
         self._rounds.append(" ".join(moves))
-        closed = moves.count(CLOSED)
-        self.closed += closed
-        self._barren = 0 if closed else self._barren + 1
-        if self._barren > MAX_BARREN * (1 + self.prover.effort):
+        self.closed += moves.count(CLOSED)
+        self._depth += len(moves) < BATCH
+        if self._depth > MAX_DEPTH * 2**self.prover.effort:
             raise Stuck
         return moves
 
@@ -81,7 +80,9 @@ class Chooser:
             return moves
         blind = self._blind(survey, rough, left)
         if len(self._rounds) == 1 and len(left) == count and blind.all():
-            self.patience += 4 * count  # No point of contact: the whole claim is finer than doubles.
+            self.patience += (
+                4 * count
+            )  # No point of contact: the whole claim is finer than doubles.
         words = _words(rough, left, blind, spare=overhead / each)
         unknown = ~np.isfinite(rough.margins.take(left, axis=2).sum(axis=(0, 1)))
         tries = 2
@@ -111,7 +112,8 @@ class Chooser:
         spans = rough.spans.take(left, axis=2)
         width = spans[0] + spans[1]
         cuttable = (width[problem.root.integers] > 0).any(axis=0) | np.isinf(width).any(axis=0)
-        return doubtful & close & ~cuttable & (not problem.tape.terms)
+        doubtful &= close & ~cuttable & (not problem.tape.terms)
+        return doubtful
 
     def _examine(self, problem: Problem, cell: Cell) -> bool:
         """Whether the claim is true at the centre of a cell. Stop if it is false in the domain."""
@@ -170,7 +172,7 @@ def _words(rough: Rough, left: Indices, blind: Mask, spare: float) -> list[str]:
     width, far = spans[0] + spans[1], np.maximum(spans[0], spans[1])
     free = width > 1e-15 * np.minimum(far, 1e300)  # Not a face, nor too thin to cut.
     to_face = free & (slopes <= 0) & (spans < np.inf)
-    guided = True
+    guided: Mask | bool = True
     if escapes := rough.problem.escapes:
         guided = _inside(rough, left)
         to_face[:, sorted({k for _, mentioned in escapes for k in mentioned})] &= guided
@@ -194,13 +196,14 @@ def _words(rough: Rough, left: Indices, blind: Mask, spare: float) -> list[str]:
 
 
 def _cuts_needed(rough: Rough, left: Indices, free: Mask, most: int) -> Indices:
-    """Each cut in every variable brings the enclosure about five times nearer the centre's value."""
+    """A cut in every variable brings the enclosure about five times nearer the centre's value."""
     if len(rough.problem.margins) > 1 or len(left) <= 6:  # Near the least margin, it says little.
         return np.full(len(left), most)
     value = -rough.at_centre[1, 0].take(left)
     excess = (value + rough.margins[1, 0].take(left)) / value
     needed = (np.log2(excess) / 2.3 + 1) * free.sum(axis=0)
-    return np.fmax(np.fmin(needed, most), 1).astype(np.intp)
+    cuts: Indices = np.fmax(np.fmin(needed, most), 1).astype(np.intp)
+    return cuts
 
 
 def _scores(rough: Rough, spans: Floats, slopes: Floats, free: Mask, guided: Mask | bool) -> Floats:

@@ -27,7 +27,7 @@ from verify.search import landmarks
 from verify.search.chart import Chart, Place
 from verify.search.descent import descend, least
 from verify.search.estimate import Array, quietly
-from verify.search.identify import identify, rational
+from verify.search.identify import identify, rational, simplest
 
 _SAMPLES, _STARTS, _GENERATIONS, _BROOD, _TERMS = 2048, 8, 40, 32, 20_000
 _NEAR = arb(2) ** -40
@@ -165,9 +165,8 @@ class Lowest:
         named = {x: identify(q, fmpq(1, 10**12))[:1] for x, q in numbers.items()}
         yield place | {x: guess[0] for x, guess in named.items() if guess}
         for digits in (5, 2):
-            rounded = {
-                x: num((q * 10**digits).round() / fmpq(10**digits)) for x, q in numbers.items()
-            }
+            unit = fmpq(1, 10**digits)
+            rounded = {x: num(simplest(q - unit, q + unit)) for x, q in numbers.items()}
             yield self.chart.shortened(place, digits)
             yield place | rounded
 
@@ -201,9 +200,7 @@ class Lowest:
         found = (
             Interval(MINUS_INFINITY, MINUS_INFINITY) if value is MINUS_OO else enclose(value, {})
         )
-        attained = self.best.approach is None and self.best.closed.size < 30
-        if found.hi < self.best.enclosure.lo or (
-            found.lo <= self.best.enclosure.hi and not attained
-        ):
-            if found.is_finite() or value is MINUS_OO:
-                self.best = Value(found, value, point, (x, end))
+        best = self.best.enclosure
+        better = found.hi < best.lo or (found.hi < best.hi and self.best.closed.exact is None)
+        if better and (found.is_finite() or value is MINUS_OO):
+            self.best = Value(found, value, point, (x, end))
