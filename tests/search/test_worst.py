@@ -35,6 +35,13 @@ def test_a_model_that_breaks_a_supposition_gives_no_samples():
     assert {s.point["f(t)"] for s in survey(statement, 8, models=[bad, good]).samples} == {"sin(t)"}
 
 
+def test_a_plot_holds_the_other_coordinates_and_shows_no_rounding_noise():
+    plot = survey(read_statement("n*x < 2 for n in 1..oo, x in [0, 1/n]")).plot
+    held = Fraction(*plot.through.values())
+    assert all(x * held <= 1.000001 for x in plot.x)
+    assert survey(read_statement("(2^(1/n))^n <= 2 for n in 1..oo")).plot is None
+
+
 def test_exact_points_lie_in_the_domain():
     statement = read_statement("x > 0 for n in 1..oo, x in (0, 1/n)")
     points = [[value.exact for value in p.values()] for p in exact_points(statement, 40)]

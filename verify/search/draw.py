@@ -23,9 +23,15 @@ from verify.search.identify import rational, shortened
 def drawn(chart: Chart, count: int, seed: int) -> Iterator[dict[Expr, Expr]]:
     """Distinct points with short decimals, likely to be in the domain: enough to keep `count`."""
     seen: set[tuple[Expr, ...]] = set()
-    for attempt, factor in enumerate((2, 16) if chart.free else (0,)):
+    for attempt, factor in enumerate((2, 16, 64) if chart.free else (0,)):
         batch = chart.draw(max(factor * count, 128 * factor, 1), 1000 + 2 * seed + attempt)
-        for row in np.flatnonzero(chart.near(batch))[: 8 * count + 8]:
+        rows = np.flatnonzero(chart.near(batch))
+        if attempt:  # Few were distinct, or within reach: go on with moderate ones.
+            columns = chart.columns(batch)
+            rows = plainest(
+                columns, rows[np.unique(columns[:, rows], axis=1, return_index=True)[1]]
+            )
+        for row in rows[: 8 * count + 8]:
             place = chart.exact(batch, row)
             point = chart.point(chart.shortened(place, 4 if row % 8 < 2 else 12))
             if (key := tuple(point.values())) not in seen:

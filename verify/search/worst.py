@@ -33,11 +33,11 @@ from verify.search.models import Models
 from verify.search.polish import contacts
 from verify.search.probe import Probe
 from verify.search.prover import OutOfTime, Prover
+from verify.search.slices import Margins, telling_slice
 from verify.search.strategy import attack
 
 _THOROUGH = 100  # With so many samples, the search for worst cases is longer too.
 _SAMPLE_TERMS = 1000
-_PLOTTED = 121
 
 
 class Sample(NamedTuple):
@@ -47,15 +47,6 @@ class Sample(NamedTuple):
     sides: list[Enclosure]
     margin: Enclosure
     label: str = ""
-
-
-class Margins(NamedTuple):
-    """The margin along one coordinate, in floats, with the others as in a worst case."""
-
-    x_label: str
-    through: dict[str, str]
-    x: list[float]
-    y: list[float]
 
 
 class Survey(NamedTuple):
@@ -226,31 +217,18 @@ class _View:
                 yield from islice((c for c in cases if c.margin == ("0", "0")), 1)
 
     def plot(self) -> Margins | None:
-        chart, centre = self.chart, self._decimal(self.centre or {})
-        if not centre or any(t.exact is None for t in centre.values()):
+        """Through the worst case, or else through an ordinary point."""
+        chart = self.chart
+        if not self.centre:
             return None
-        x = chart.free[0]
-        columns = chart.locate([{y: chart.value(centre, y) for y in chart.free}]).repeat(
-            _PLOTTED, 1
-        )
-        low, high = chart.span(x)
-        middle = np.clip(0, low, high)
-        reach = 2 * abs(columns[0, 0] - middle) if 5 < abs(columns[0, 0] - middle) < 1e3 else 10
-        ends = (
-            (low, high)
-            if high - low < np.inf
-            else np.clip([middle - reach, middle + reach], low, high)
-        )
-        columns[0] = np.linspace(ends[0], ends[1], _PLOTTED)
-        batch = chart.place(columns, 20_000)
-        y, error = batch.full(chart.real(self.margin))
-        rows = chart.near(batch) & np.isfinite(y) & (error <= 1e-6 * (1 + abs(y)))
-        xs, first = np.unique(batch[x][0][rows], return_index=True)
-        through = {chart.label(v): show(t) for v, t in centre.items() if v is not x}
-        return (
-            Margins(chart.label(x), through, xs.tolist(), y[rows][first].tolist())
-            if len(xs) > 1
-            else None
+
+        def ordinary() -> Iterator[Place]:
+            batch = chart.draw(256)
+            for row in np.flatnonzero(chart.inside(batch))[:3]:
+                yield chart.shortened(chart.exact(batch, row), 2)
+
+        return telling_slice(
+            chart, self.margin, map(self._decimal, chain([self.centre], ordinary()))
         )
 
 
