@@ -45,6 +45,7 @@ def test_laws_keep_the_value(seed):
         "abs((3 + 4*i)*(z - w)) - 5*abs(w - z)",
         "sgn(2*i*z + 2) - i*sgn(z - i)",
         "sgn(exp(i*x)*z) - exp(i*x)*sgn(z)",
+        "Im((1 + i*sqrt(3))*z) - Im(z) - sqrt(3)*Re(z)",
         "Re(-i*x*z + w/2) - x*Im(z) - Re(w)/2",
     ],
 )

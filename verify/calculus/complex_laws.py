@@ -7,6 +7,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.calculus.normal import Algebra
+from verify.calculus.ring import combination
 from verify.calculus.sign import NON_ZERO, within
 from verify.language.expr import ONE, Expr, I, node, num, order, product, total, walk
 
@@ -41,8 +42,8 @@ def part(algebra: Algebra, op: str, u: Expr) -> Expr:
         real, rest, turned = _taken_apart(m)
         own = op if not turned else "Im" if op == "Re" else "Re"
         value = num(int(own == "Re")) if rest is ONE else node(own, rest)
-        terms.append(num(-c if turned and op == "Re" else c) * real * value)
-    return total(terms) / total(num(c) * m for m, c in bottom.items())
+        terms.append(num(-c if turned and op == "Re" else c) * algebra.atomised(real) * value)
+    return total(terms) / algebra.atomised(combination(bottom))
 
 
 def _leading(algebra: Algebra, f: Expr) -> tuple[fmpq, fmpq]:

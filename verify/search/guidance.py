@@ -25,12 +25,13 @@ from verify.search.steps import by_evidence, keep, split
 
 
 def follow(
-    goal: Goal, prover: Prover, then: Tactic | None = None, *, hints: Sequence[Hint]
+    goal: Goal, prover: Prover, then: Tactic | None = None, *, hints: Sequence[Hint], work: float = 0
 ) -> Proof | None:
     """A hint that does not apply in one case of a split, or of an induction, is passed over there."""
-    script = Script(goal, prover)
+    script, work = Script(goal, prover), work or prover.left
     for k, hint in enumerate(hints):
-        rest = partial(follow, hints=hints[k + 1 :])
+        prover.left = max(prover.left, work)  # Each step of the author's is worth a round's work.
+        rest = partial(follow, hints=hints[k + 1 :], work=work)
         if isinstance(hint, Cases):
             return script.finish(partial(split, formula=hint.formula, by=partial(rest, then=then)))
         if isinstance(hint, Polar):
@@ -39,6 +40,7 @@ def follow(
         if isinstance(hint, Induct):
             return script.finish(partial(induct_on, n=hint.variable, guide=rest))
         prover.attempt(partial(_take, script=script, hint=hint), script.goal, 0.8)
+    prover.left = max(prover.left, work)
     return script.finish(then)
 
 

@@ -18,7 +18,7 @@ _UNSAMPLED = frozenset({"apply", *BINDERS})
 def by_forgetting(goal: Goal, prover: Prover) -> Proof | None:
     """Do without the large hypotheses, if none shares a call with the claim."""
     own = _calls(goal.claim)
-    if any(e.op in _UNSAMPLED or is_opaque(e) for e in own):
+    if any(e.op in _UNSAMPLED or is_opaque(e) for e in walk(goal.claim)):
         return None
     large = [h for h in goal.hypotheses if _is_large(h)]
     if not large or any(e.size > 2 for h in large for e in own & _calls(h)):
