@@ -8,7 +8,7 @@ from msgspec.structs import replace
 import verify
 from verify import ClaimError, Rejected
 from verify.audit import rows
-from verify.audit.pool import SEARCHERS, InternalError, Stopped
+from verify.audit.pool import SEARCHERS, InternalError, Stopped, TimedOut
 from verify.audit.result import Status
 from verify.audit.run import Interrupted, run_audits
 from verify.audit.targets import find_audits
@@ -247,3 +247,22 @@ def test_a_changed_definition_does_not_match(audit, claims):
     text = "let c = {}\nclaim a: c < 3"
     with pytest.raises(Rejected, match="states it otherwise"):
         verify.check(audit(text.format(1)).certificate, claims=claims(text.format(2)))
+
+
+def test_a_citation_stays_in_given(audit, claims):
+    text = "cite book: A theorem in words\nclaim a: 1 < 2\n  using: book"
+    report = audit(text)
+    assert report["a"].given == ["book"]
+    report.certificate["claims"][-1]["using"] = []
+    with pytest.raises(Rejected, match="does not list the assumption book"):
+        verify.check(report.certificate, claims=claims(text))
+
+
+def test_an_assumption_that_is_too_heavy_to_search_stands_with_a_remark(audit, monkeypatch):
+    def overrun(task, question, records):
+        if task == "verdicts:assumption":
+            raise TimedOut("stopped")
+
+    intercept(monkeypatch, overrun)
+    row = audit("assume a: 1 < 2")["a"]
+    assert row.verdict == "assumed" and "cut short" in row.remarks[0]

@@ -13,7 +13,6 @@ from verify.audit.result import Report, Result, Verdict, undecided
 from verify.errors import Rejected
 from verify.kernel.certificate import Established, replay
 from verify.kernel.checker import Finding
-from verify.kernel.proof import require
 from verify.kernel.witness import Counterexample
 from verify.language.claims import Entry
 from verify.language.printer import show
@@ -53,27 +52,27 @@ def _against(
     """The rows of the claims file, each with what the certificate establishes of it."""
     covered = {}
     for entry, result in zip(found, results, strict=True):
-        if (row := _row_of(entry, rows)) is None:
-            continue
-        require(
-            entry.statement == (row.statement or row.text),
-            f"{row.id}: the file states it otherwise",
-        )
-        require(
-            entry.verdict != "assumed" or row.kind == "assume",
-            f"{row.id}: the file does not assume it",
-        )
-        if result.given:
-            listed = targets.reliance(rows, [row.id])
-            for name in result.given:
-                require(
-                    name in listed, f"{row.id}: it rests on {name}, which the file does not say"
-                )
-        covered[row.id] = replace(result, id=row.id, expected=Verdict(row.expect))
+        if row := _row_of(entry, rows):
+            if fault := _mismatch(entry, row, rows):
+                raise Rejected(f"{row.id}: {fault}")
+            covered[row.id] = replace(result, id=row.id, expected=Verdict(row.expect))
     return [
         covered[id] if id in covered else undecided(row.text, "not in the certificate", id=id)
         for id, row in rows.items()
     ]
+
+
+def _mismatch(entry: Established, row: Entry, rows: Mapping[str, Entry]) -> str:
+    if entry.statement != (row.statement or row.text):
+        return "the file states it otherwise"
+    if entry.verdict == "assumed":
+        return "" if row.kind == "assume" else "the file does not assume it"
+    if entry.given and (extra := set(entry.given) - targets.reliance(rows, [row.id])):
+        return f"it rests on {min(extra)}, which the file does not say"
+    cited = {id for id in row.using if rows[id].kind == "assume" and not rows[id].statement}
+    if entry.verdict == "proved" and (missing := cited - set(entry.given)):
+        return f"it does not list the assumption {min(missing)}"
+    return ""
 
 
 def _row_of(entry: Established, rows: Mapping[str, Entry]) -> Entry | None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import traceback
 from collections.abc import Mapping
 from pathlib import Path
 from typing import NamedTuple
@@ -102,16 +103,17 @@ def examine(job: Job, pool: Pool | None = None) -> Answer:
                 _settle(examination, job)
     except ClaimError as error:
         return Answer(replace(examination.result, reason="bad input", input_error=str(error)))
-    except InternalError as error:
-        return Answer(
-            replace(examination.result, reason="a bug in verify", internal_error=str(error))
-        )
+    except Exception as error:
+        trace = str(error) if isinstance(error, InternalError) else traceback.format_exc()
+        return Answer(replace(examination.result, reason="a bug in verify", internal_error=trace))
     return Answer(examination.result, examination.entries)
 
 
 def _settle(examination: Examination, job: Job) -> None:
     examination.understand()
     examination.decide(job.kind)
+    if job.kind == "assumption" and examination.result.timed_out:
+        examination.decide("unfinished_assumption")
     if examination.result.verdict not in (Verdict.ASSUMED, Verdict.SAMPLED):
         examination.read_for_integers()
         examination.follow_chain()

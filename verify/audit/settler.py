@@ -5,6 +5,7 @@ from __future__ import annotations
 import pkgutil
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -18,7 +19,6 @@ from verify.calculus.signs import PRECISION
 from verify.errors import ClaimError, Rejected
 from verify.kernel import certificate
 from verify.kernel.goal import Goal
-from verify.kernel.proof import require
 from verify.kernel.theorem import Theorem, lemma, obligations
 from verify.kernel.witness import Counterexample, in_domain
 from verify.language.expr import Expr
@@ -64,7 +64,7 @@ class Settler:
         outcome = settle(
             statement,
             lemmas=list(self.lemmas.values()),
-            hints=self._hints(statement),
+            hints=self._hints(statement) if self.question.hints else (),
             models=self.models(),
             **options,
         )
@@ -83,21 +83,21 @@ class Settler:
 
     def _hints(self, statement: Statement) -> Sequence[Any]:
         """Those that can be followed: a hint may name a withheld row, or a variable now fixed."""
-        hints: list[str] = []
+        with suppress(ClaimError):
+            return read_hints(self.question.hints, statement, self.lemmas)
+        usable: list[str] = []
         for hint in self.question.hints:
-            try:
-                read_hints([*hints, hint], statement, self.lemmas)
-            except ClaimError:
-                continue
-            hints.append(hint)
-        return read_hints(hints, statement, self.lemmas) if hints else ()
+            with suppress(ClaimError):
+                read_hints([*usable, hint], statement, self.lemmas)
+                usable.append(hint)
+        return read_hints(usable, statement, self.lemmas)
 
     def _used(self, theorem: Theorem) -> list[str]:
         """The lemmas that a proof cites, and the rows in prose that its author says it rests on."""
-        cited = theorem.cited
-        return [
-            id for id in self.premises if id not in self.lemmas or lemma(self.lemmas[id]) in cited
-        ]
+        formulas = {id: lemma(statement) for id, statement in self.lemmas.items()}
+        if not (cited := theorem.cited) <= set(formulas.values()):
+            raise RuntimeError("the search cited a formula that it was not given")
+        return [id for id in self.premises if id not in formulas or formulas[id] in cited]
 
     def _recalled(self, statement: Statement) -> Outcome | None:
         """The outcome of a record, if the kernel accepts it for this very statement."""
@@ -107,12 +107,11 @@ class Settler:
             found = certificate.replay_entry(record.entry, self.premises)
             if found.statement == statement and isinstance(found.evidence, Counterexample):
                 return Outcome(counterexample=found.evidence)
-            if found.statement == statement and isinstance(found.evidence, Theorem):
-                point = record.point
-                require(
-                    point is None or in_domain(statement, read_point(statement, point)), "no point"
-                )
-                return Outcome(theorem=found.evidence, point=point)
+            inside = record.point is None or in_domain(
+                statement, read_point(statement, record.point)
+            )
+            if found.statement == statement and isinstance(found.evidence, Theorem) and inside:
+                return Outcome(theorem=found.evidence, point=record.point)
         except (Rejected, ClaimError):
             pass
         del self.records[_key(statement)]

@@ -28,12 +28,19 @@ def claim(settler: Settler) -> Answer:
 
 def assumption(settler: Settler) -> Answer:
     """It stands unless a counterexample is found."""
-    statement = settler.statement
-    outcome = settler(statement, prove=False)
+    outcome = settler(settler.statement, prove=False)
     if outcome.counterexample:
-        return settler.answer(statement, outcome)
-    entry = certificate.assumed(settler.question.id, statement)
-    return Answer(stated(statement, Verdict.ASSUMED), [entry])
+        return settler.refuted(outcome.counterexample)
+    return unfinished_assumption(settler) if outcome.timed_out else _assumed(settler)
+
+
+def unfinished_assumption(settler: Settler) -> Answer:
+    return _assumed(settler, "The time limit cut short the search for a counterexample.")
+
+
+def _assumed(settler: Settler, *remarks: str) -> Answer:
+    entry = certificate.assumed(settler.question.id, settler.statement)
+    return Answer(stated(settler.statement, Verdict.ASSUMED, remarks=remarks), [entry])
 
 
 def instances(settler: Settler) -> Answer:
