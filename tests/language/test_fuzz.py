@@ -76,7 +76,7 @@ def check(statement):
 
 
 def fuzz(seeds, read, rounds):
-    rng, others, accepted = random.Random(0), PIECES.findall(" ".join(seeds)), 0
+    rng, others, accepted = random.Random(rounds), PIECES.findall(" ".join(seeds)), 0
     for _ in range(rounds):
         text = mutated(rng, rng.choice(seeds), others)
         try:

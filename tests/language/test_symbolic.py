@@ -25,6 +25,7 @@ n = sp.Symbol("n", integer=True, positive=True)
             "if alpha > 0",
             "alpha != i for alpha in R if alpha > 0",
         ),
+        (sp.Ge(sp.Mul(0, sp.log(x), evaluate=False), y), "", "0*log(x) >= y for x, y in R"),
         (sp.Abs(sp.Symbol("z", complex=True)) > 1, "", "abs(z) > 1 for z in C"),
         (
             sp.Piecewise((x, x > 0), (1, True)) > y,

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import reduce
+from functools import partial, reduce
 from typing import Any
 
 import sympy
@@ -164,7 +164,7 @@ def _term(s: Any, depth: int = 0) -> Expr:
                 below.append(_power(term(factor.base), term(-factor.exp)))
             else:
                 above.append(_power(term(factor.base), term(factor.exp)))
-        top, bottom = (reduce(Expr.__mul__, group or [ONE]) for group in (above, below))
+        top, bottom = (reduce(partial(node, "*"), group or [ONE]) for group in (above, below))
         return node("/", top, bottom) if below else top
     if isinstance(s, sympy.Piecewise):
         e = UNDEFINED
@@ -186,7 +186,9 @@ def _term(s: Any, depth: int = 0) -> Expr:
 
 
 def _power(base: Expr, exponent: Expr) -> Expr:
-    return node("sqrt", base) if exponent is HALF else base**exponent
+    if exponent is ONE:
+        return base
+    return node("sqrt", base) if exponent is HALF else node("^", base, exponent)
 
 
 def _atom(s: Any) -> Expr:

@@ -1,11 +1,54 @@
-"""The links of a chain that its author marks as assumed."""
+"""A chain with assumed links, as one row for each link and one for its two ends."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import replace
+
+from verify.language.claims.entries import Entry
 from verify.language.claims.layout import Field
+from verify.language.claims.setting import Declared, Setting
+from verify.language.notation import chains
+from verify.language.notation.domains import Domain
+from verify.language.notation.reading import Draft
+from verify.language.tokens import spell
 
 
-def assumed_links(fields: list[Field], count: int) -> dict[int, str]:
+def derivation(
+    chain: Draft, marks: list[Field], whole: Entry, setting: Setting, supposed: Sequence[Declared]
+) -> tuple[list[Entry], Draft]:
+    """The rows of the links, and the statement about the two ends.
+
+    An assumed link with an opaque term does not hold for every value of that term. It is a row in
+    prose, and a condition of the two ends.
+    """
+    links = chains.links(chain.head)
+    if len(links) < 2 or (ends := chains.ends(chain.head)) is None:
+        raise marks[0].word.error("this needs a chain of two or more links that go one way")
+    reasons = _reasons(marks, len(links))
+    rows, conditions = [], []
+    for number, link in enumerate(links, 1):
+        row = Entry(
+            id=f"{whole.id}.{number}",
+            kind="claim",
+            path=whole.path,
+            line=whole.line,
+            text=spell(link),
+            section=whole.section,
+            where=whole.where,
+            using=whole.using,
+        )
+        if number in reasons:
+            row = replace(row, kind="assume", expect="assumed", source=reasons[number], using=())
+        if number in reasons and setting.is_opaque([*link, *chain.domain.tokens()]):
+            conditions.append(link)
+        else:
+            row = replace(row, statement=setting.statement(replace(chain, head=link), supposed))
+        rows.append(row)
+    return rows, Draft(ends, chain.domain + Domain([], conditions), chain.end)
+
+
+def _reasons(fields: list[Field], count: int) -> dict[int, str]:
     """Read `assumed: 1, 3 Markov's inequality`: the reason for each link, counted from 1."""
     reasons: dict[int, str] = {}
     numbers = {str(k): k for k in range(1, count + 1)}

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from verify.language.expr import Expr
 from verify.language.statement import Statement
 from verify.language.tokens import Token
+
+RowKind: TypeAlias = Literal["claim", "assume", "checker"]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,7 +17,7 @@ class Entry:
     """A row of an audit. What the author offers is text, to be read against the statement."""
 
     id: str
-    kind: Literal["claim", "assume", "checker"]
+    kind: RowKind
     path: str
     line: int
     text: str  # As it was written.

@@ -10,20 +10,21 @@ from pathlib import Path
 
 from verify.language import limits
 from verify.language.claims.continuity import by_continuity
-from verify.language.claims.derivation import assumed_links
-from verify.language.claims.entries import ClaimsFile, Continuity, Entry
+from verify.language.claims.derivation import derivation
+from verify.language.claims.entries import ClaimsFile, Continuity, Entry, RowKind
 from verify.language.claims.layout import PROSE_KEYS, Block, blocks, read_text
-from verify.language.claims.setting import Declared, Setting
+from verify.language.claims.setting import Setting
 from verify.language.hints import HintReader, used_id
-from verify.language.notation import chains
-from verify.language.notation.domains import Domain, Tokens
+from verify.language.notation.domains import Tokens
 from verify.language.notation.reading import Draft
+from verify.language.notation.symbols import respell
 from verify.language.offers import OfferReader
 from verify.language.statement import Statement
 from verify.language.tokens import Token, spell, suggestion
 from verify.language.variants import require_constant
 
 VERDICTS = ("proved", "refuted", "undefined", "undecided", "sampled", "assumed")
+_KINDS: dict[str, RowKind] = {"claim": "claim", "checker": "checker"}
 
 
 def read_claims(path: str | Path) -> ClaimsFile:
@@ -134,12 +135,12 @@ class _Reader:
         """All that a row says but for its statement and what is offered with it."""
         if not block.head.line():
             raise block.id.error(f"{block.id} says nothing")
-        kind = {"claim": "claim", "checker": "checker"}.get(block.keyword, "assume")
+        kind = _KINDS.get(block.keyword, "assume")
         expect = "assumed" if kind == "assume" else "proved"
         title, where, note, source, provenance = map(block.prose, PROSE_KEYS)
         return Entry(
             id=block.id.text,
-            kind=kind,  # type: ignore[arg-type]
+            kind=kind,
             path=self.path,
             line=block.line,
             text=block.head.line(),
@@ -169,87 +170,54 @@ class _Reader:
     def _statement(self, block: Block) -> None:
         setting, entry = self.setting, self._entry(block)
         written = setting.draft(block.head.tokens())
+        tokens = [*written.head, *written.domain.tokens(), written.end]
         # What is assumed of an opaque term holds for that one number, not for all in its range.
-        is_opaque = block.keyword == "assume" and setting.is_opaque(written.head)
-        if block.keyword == "suppose" or is_opaque:
-            self._suppose(block.id, written)
-            if entry.source or is_opaque:
-                self._add(block, entry)
-            else:
-                self._reserve(block.id)
+        is_opaque = block.keyword == "assume" and setting.is_opaque(tokens)
+        if block.keyword != "suppose" and not is_opaque:
+            self._add(block, self._claim(block, entry, written))
             return
+        setting.declare([*block.id.spelt("suppose", entry.id, ":"), *tokens])
+        if entry.source or is_opaque:
+            self._add(block, entry)
+        else:
+            self._reserve(block.id)
+
+    def _claim(self, block: Block, entry: Entry, written: Draft) -> Entry:
+        """The entry with its statement, and with what is offered, which is read to check it."""
+        setting = self.setting
         known = [*setting.standing.names(), *written.domain.names()]
-        hints = [setting.offer(field.tokens(), known) for field in block.fields("hint")]
+        offers = [
+            [setting.offer(field.tokens(), known) for field in block.fields(key)]
+            for key in ("witness", "worst", "instances", "model", "hint")
+        ]
+        witnesses, worst, instances, models, hints = offers
         used = [*block.words("using"), *filter(None, map(used_id, hints))]
         entry = replace(entry, using=self._rows(used))
         names = dict.fromkeys(name.text for name in used)
         supposed = [setting.suppositions[name] for name in names if name in setting.suppositions]
         if "assumed" in block.keys:
-            written, entry = self._derivation(block, written, entry, supposed)
-        offers = {
-            key: [setting.offer(field.tokens(), known) for field in block.fields(key)]
-            for key in ("witness", "worst", "instances", "model")
-        }
-        mentions = [token for group in (hints, *offers.values()) for one in group for token in one]
+            links, written = derivation(written, block.fields("assumed"), entry, setting, supposed)
+            for link in links:
+                self._add(block, link)
+            entry = replace(entry, using=(*entry.using, *(link.id for link in links)))
+        mentions = [token for group in offers for tokens in group for token in tokens]
         statement = setting.statement(written, supposed, mentions)
-        for key, group in offers.items():
-            for tokens in group:
-                reader = OfferReader(tokens, statement)
-                _ = reader.model() if key == "model" else reader.points()
-        for name in block.words("best"):
-            require_constant(statement, name)
-        witnesses, worst, instances, models = (tuple(map(spell, g)) for g in offers.values())
+        for tokens in (*witnesses, *worst, *instances):
+            OfferReader(tokens, statement).points()
+        for tokens in models:
+            OfferReader(tokens, statement).model()
         if hints:
-            self.hints.append((statement, hints))
-        entry = replace(
+            self.hints.append((statement, hints))  # They may use claims that come later.
+        return replace(
             entry,
             statement=statement,
-            best="".join(name.text for name in block.words("best")[:1]),
-            witnesses=witnesses,
-            worst=worst,
-            instances=instances,
-            models=models,
+            best=_best(block, statement),
+            witnesses=tuple(map(spell, witnesses)),
+            worst=tuple(map(spell, worst)),
+            instances=tuple(map(spell, instances)),
+            models=tuple(map(spell, models)),
             hints=tuple(map(spell, hints)),
         )
-        self._add(block, entry)
-
-    def _suppose(self, name: Token, written: Draft) -> Declared:
-        body = [*written.head, *written.domain.tokens(), written.end]
-        return self.setting.declare([*name.spelt("suppose", name.text, ":"), *body])
-
-    def _derivation(
-        self, block: Block, chain: Draft, entry: Entry, supposed: list[Declared]
-    ) -> tuple[Draft, Entry]:
-        """Add a row for each link, and give the row of the two ends, which uses them."""
-        links, marks = chains.links(chain.head), block.fields("assumed")
-        if len(links) < 2 or (ends := chains.ends(chain.head)) is None:
-            raise marks[0].word.error("this needs a chain of two or more links that go one way")
-        reasons = assumed_links(marks, len(links))
-        ids, conditions = [], []
-        for number, link in enumerate(links, 1):
-            row = Entry(
-                id=f"{entry.id}.{number}",
-                kind="claim",
-                path=entry.path,
-                line=entry.line,
-                text=spell(link),
-                section=entry.section,
-                where=entry.where,
-                using=entry.using,
-            )
-            if number in reasons:
-                row = replace(
-                    row, kind="assume", expect="assumed", source=reasons[number], using=()
-                )
-            if number in reasons and self.setting.is_opaque(link):
-                conditions.append(link)
-            else:
-                written = replace(chain, head=link)
-                row = replace(row, statement=self.setting.statement(written, supposed))
-            self._add(block, row)
-            ids.append(row.id)
-        domain = chain.domain + Domain([], conditions)
-        return Draft(ends, domain, chain.end), replace(entry, using=(*entry.using, *ids))
 
     def _check_references(self) -> None:
         for name in self.references:
@@ -280,6 +248,16 @@ def _expectation(block: Block) -> str:
             cure = suggestion(field.line(), VERDICTS)
             raise (words or [field.word])[0].error(f"expected one of {', '.join(VERDICTS)}{cure}")
         return words[0].text.lower()
+    return ""
+
+
+def _best(block: Block, statement: Statement) -> str:
+    for field in block.fields("best"):
+        name, *more = respell(field.tokens(), ())
+        if len(more) != 1:
+            raise field.word.error("expected the name of one constant")
+        require_constant(statement, name)
+        return name.text
     return ""
 
 

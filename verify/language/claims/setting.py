@@ -17,13 +17,14 @@ from verify.language.declarations import (
 )
 from verify.language.expr import Kind, var
 from verify.language.grammar import StatementReader, declaration
-from verify.language.notation.binding import free_names
+from verify.language.notation.binding import free_names, indices
 from verify.language.notation.domains import Domain, Tokens, read_domain
+from verify.language.notation.opaque import letters
 from verify.language.notation.reading import Draft, base_declaration, base_offer, draft, symbols
 from verify.language.parser import spell_declaration
 from verify.language.statement import Statement
 from verify.language.terms import CONSTANTS
-from verify.language.tokens import Token, spell
+from verify.language.tokens import Token, find, spell
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,22 +58,45 @@ class Setting:
 
     def symbols(self, tokens: Sequence[Token]) -> Tokens:
         """The tokens in their base spelling, with each opaque term replaced by its name."""
-        return symbols(tokens, self.scope, self.preamble, self.opaque)
+        tokens = symbols(tokens, self.scope, self.preamble, self.opaque)
+        if self.opaque:
+            for start, index in indices(tokens):
+                self._require_scalars(tokens[start:index], [tokens[index].text])
+            for k, token in enumerate(tokens):
+                if token.text == "diff" and self.is_opaque(tokens[k : find(tokens, (), k + 2)]):
+                    raise token.error("an opaque term cannot be differentiated")
+        return tokens
+
+    def _require_scalars(self, body: Sequence[Token], varying: Collection[str]) -> None:
+        """An opaque term is one number: it cannot depend on a name that varies in the body."""
+        names = self._closure(name.text for name in free_names(body)) if self.opaque else {}
+        for run, name in self.opaque.items():
+            if name.text in names and (clash := letters(run).intersection(varying)):
+                doubt = f"the opaque term {name.text} is one number"
+                raise body[0].error(f"{doubt}, and cannot vary with {min(clash)} here")
 
     def declare(self, tokens: Tokens) -> Declared:
         """A `let`, `unknown` or `suppose` that has been through `symbols`."""
         tokens = base_declaration(tokens, self.scope, self.standing.names())
         read = declaration(tokens)
-        own = set(read.parameters) if isinstance(read, Definition) else set()
-        if isinstance(read, Equation):
-            own = {read.index}
-        elif isinstance(read, Supposition):
-            own = set(draft(read.body, self.scope).domain.names())
-        mentions = {name.text for name in free_names(getattr(read, "body", ()))} - own
+        own = self._own_names(read)
+        body = () if isinstance(read, Unknown) else read.body
+        self._require_scalars(body, own)
+        mentions = {name.text for name in free_names(body)} - own
         declared = Declared(read, spell_declaration(read, tokens), frozenset(mentions))
         self.add(declared)
         self._unread[declared] = None
         return declared
+
+    def _own_names(self, read: Declaration) -> set[str]:
+        match read:
+            case Definition():
+                return set(read.parameters)
+            case Equation():
+                return {read.index}
+            case Supposition():
+                return set(draft(read.body, self.scope).domain.names())
+        return set()
 
     def check_unread(self) -> None:
         """Read each declaration that no claim has used, with stand-ins for its variables."""
@@ -92,10 +116,12 @@ class Setting:
         if isinstance(read, Unknown):
             return
         reader = StatementReader(read.body, self.scope)
-        own = (read.index,) if isinstance(read, Equation) else getattr(read, "parameters", ())
         reader.variables.update({name: var(name, kind) for name in free})
-        reader.local.update({name: var(name, kind) for name in own})
-        _ = reader.quantified_formula() if isinstance(read, Supposition) else reader.term()
+        if isinstance(read, Supposition):
+            reader.quantified_formula()
+        else:
+            reader.local.update({name: var(name, kind) for name in self._own_names(read)})
+            reader.term()
         reader.expect("")
 
     def add(self, declared: Declared) -> None:

@@ -100,13 +100,16 @@ class _Rewriter:
             raise opener.error(f"this {opener} is closed by {token}")
         self.out += [token] if token.text == ")" or before == "in" else token.spelt(")")
 
+    def _is_function(self, name: str) -> bool:
+        return self.scope.is_function(name) or name in BUILT_IN
+
+    def _is_value(self, name: str) -> bool:
+        return name in self.variables or (name in self.scope and not self.scope.is_function(name))
+
     def _is_call(self, k: int) -> bool:
         """Whether the name before the bracket at k is a function, rather than a factor."""
         name = self.out[-1].text
-        is_function = self.scope.is_function(name) or name in BUILT_IN
-        is_value = name in self.variables or (
-            name in self.scope and not self.scope.is_function(name)
-        )
+        is_function, is_value = self._is_function(name), self._is_value(name)
         if not is_value and (is_function or name not in CONSTANTS):
             return True
         stop = find(self.tokens, (",",), k + 1)
@@ -116,10 +119,8 @@ class _Rewriter:
         if is_function and self.tokens[find(self.tokens, ("+", "-"), k + 2)].text in CLOSERS:
             return True  # Only a sum is put in brackets to be multiplied.
         if is_function:
-            call = (
-                f"Gamma({inner})" if name == "gamma" else f"{name}({inner}) with the value renamed"
-            )
-            raise ambiguous(self.out[-1], f"{name}*({inner})", call)
+            cure = f"Gamma({inner})" if name == "gamma" else f"{name}({inner}), renaming the value"
+            raise ambiguous(self.out[-1], f"{name}*({inner})", cure)
         if stop == k + 2:
             raise self.out[-1].error(
                 f"{name} is not a function; write {name}*{inner}, or define it with let"
@@ -131,8 +132,7 @@ class _Rewriter:
         token, last = self.tokens[k], self.out[-1]
         if is_number(token.text):
             raise token.error(f"expected an operator before {token}")
-        is_value = last.text in self.variables or last.text in self.scope.definitions
-        if self.scope.is_function(last.text) or (last.text in BUILT_IN and not is_value):
+        if self._is_function(last.text) and not self._is_value(last.text):
             raise last.error(f"{last.text} needs brackets round its argument: {last.text}(...)")
         if token.text == "|" and len(self.open) in self.after_bars:
             raise ambiguous(token, "abs(a)*b*abs(c)", "abs(a*abs(b)*c)")
@@ -141,7 +141,7 @@ class _Rewriter:
         start = self._operand_start(len(self.out))
         if start > 1 and self.out[start - 1].text == "^":
             base = self.out[start - 2].text
-            if base in BUILT_IN and base not in self.variables and base not in self.scope:
+            if self._is_function(base) and not self._is_value(base):
                 raise token.error("write the power after the argument, as in sin(x)^2")
             is_monomial = is_number(last.text) and token.text == "(" and base != "e"
             if is_monomial or not self._touches(k):  # `x^2(1 - x)` and `x^n y` are plain.
@@ -166,11 +166,10 @@ class _Rewriter:
 
     def _operand_start(self, stop: int) -> int:
         """Where the number, name, call or bracket that ends before `stop` begins."""
-        k, depth = stop - 1, 0
-        while k > 0 and (
-            depth := depth + (self.out[k].text in CLOSERS) - (self.out[k].text in OPENERS)
-        ):
+        k, depth = stop, 0
+        while k == stop or depth:
             k -= 1
+            depth += (self.out[k].text in CLOSERS) - (self.out[k].text in OPENERS)
         if self.out[k].text in OPENERS:
             while k and self.out[k - 1].text == "'":
                 k -= 1

@@ -10,7 +10,7 @@ from verify.language.declarations import Scope
 from verify.language.notation import phrases
 from verify.language.notation.binding import indices
 from verify.language.notation.domains import Domain, Tokens, read_domain
-from verify.language.notation.opaque import Opaque, named, require_scalars
+from verify.language.notation.opaque import Opaque, named
 from verify.language.notation.products import explicit
 from verify.language.notation.symbols import respell
 from verify.language.tokens import Token, find, is_latex, is_name, outermost
@@ -48,10 +48,7 @@ def symbols(
         from verify.language.latex.reader import translate
 
         tokens = translate(tokens, scope, preamble, opaque or {})
-    tokens = respell(tokens, scope)
-    if opaque:
-        require_scalars(tokens, opaque)
-    return tokens
+    return respell(tokens, scope)
 
 
 def draft(tokens: Sequence[Token], scope: Scope, known: Collection[str] = ()) -> Draft:
