@@ -148,11 +148,12 @@ def _certify(network: Network, f: Expr, eps: fmpq) -> Approximation:
         attained = lower(distance.attained)
     # Plain intervals overestimate at a jump, or where much cancels. The prover may do better.
     deadline = time.monotonic() + SECONDS
+    goal = eps * fmpq(9999, 10000)  # Still below eps once it is rounded up for printing.
     for i, cell in enumerate(cells(network.d, network.M)):
         if attained <= eps < errors[i]:
-            if not _stays_within(f, cell, network.values(bits)[i], eps, deadline):
+            if not _stays_within(f, cell, network.values(bits)[i], goal, deadline):
                 break
-            errors[i] = eps
+            errors[i] = goal
     point = [fraction(x) for x in distance.point]
     return Approximation(network, fraction(eps), fraction(max(errors)), fraction(attained), point)
 
