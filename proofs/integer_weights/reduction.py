@@ -27,7 +27,7 @@ def reduce(basis: Matrix, drop: float = 0) -> Matrix:
     while True:
         frame = np.tril(frame)
         shorten = _size_reduction(frame[None])[0][0]
-        frame, transform = shorten @ frame, shorten @ transform
+        frame, transform[:] = shorten @ frame, shorten @ transform
         if np.ptp(np.log2(np.abs(frame.diagonal()))) < drop:
             return transform
         if not sum(_sweep(frame, transform, k % 2) for k in range(SWEEPS)):
