@@ -174,7 +174,8 @@ def _signum(algebra: Algebra, u: Expr) -> Expr:
         return num({NEGATIVE: -1, NULL: 0, POSITIVE: 1}[signs])
     if signs == NON_ZERO:
         return algebra.atomised(u) / powers.modulus(algebra, u)
-    return node("sgn", algebra.simplify(u))
+    scale = algebra.factors(u).constant or fmpq(1)
+    return num(1 if scale > 0 else -1) * node("sgn", algebra.simplify(u / scale))
 
 
 def _floor(algebra: Algebra, u: Expr) -> Expr:
