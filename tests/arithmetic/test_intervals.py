@@ -183,6 +183,10 @@ def test_a_complex_function_holds_every_value_also_on_its_cuts(name):
     assert checked > 20
 
 
+def test_a_binomial_coefficient_where_a_pole_meets_a_zero():
+    assert -1 in special.binomial(Interval.of(-1), Interval.of(1001))
+
+
 def test_exact_zeros_stay_exact():
     assert (NULL * WHOLE).is_zero() and (NULL / WHOLE).is_zero()
     unit = Interval.between(0, 1)

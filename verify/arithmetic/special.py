@@ -114,6 +114,8 @@ def binomial(n: Interval, k: Interval) -> Interval:
     if k.lo > -1 and (n - k).lo > -1 and n.lo > -1:
         with ctx.workprec(ctx.prec + 40):
             result = exp(lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1))
+    elif _has_pole(n + 1):
+        return WHOLE
     else:  # 1/gamma is entire, and its zeros give the zeros of the binomial coefficient.
         result = gamma(n + 1) * (k + 1).ball().rgamma() * (n - k + 1).ball().rgamma()
     # It is the mean of (2 cos t)^n cos((n - 2k) t) over [0, pi/2] (DLMF 5.12.5).
