@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import combinations
+from itertools import combinations, islice
 from typing import NamedTuple
 
 from verify.calculus.domain import defined
@@ -247,32 +247,32 @@ def generalise(goal: Goal, prover: Prover, u: Expr) -> Proof | None:
     t = fresh("t", "Z" if u.kind == "Z" else "R", goal.claim, *goal.hypotheses)
     claim = substitute(goal.claim, {u: t})
     gone = goal.claim.free - claim.free
-    about = _facts_about(goal, u)
-    for x in (
-        x for x in variables(*gone) if x.kind == "R"
-    ):  # Its values where a variable is at an end may bound it.
-        for end in bounds(known(goal), x):
-            value = substitute(u, {x: end.at})
-            if value.free.isdisjoint(gone) and known(goal).holds(defined(value)):
-                value = known(goal).simplify(value)
-                for relation in ("<", ">", "<=", ">="):
-                    if (end.strict or "=" in relation) and sample.plausible(
-                        goal.show(guess := compare(u, relation, value))
-                    ):
-                        about += [guess] * (
-                            not known(Goal(tuple(about), guess)).holds_at_sight(guess)
-                        )
-                        break
 
     def moved(formulas: Sequence[Expr]) -> tuple[Expr, ...]:
-        images = (substitute(h, {u: t}) for h in formulas)
+        images = (substitute(h, {u: t}) for h in (*formulas, *goal.hypotheses))
         return tuple(h for h in images if h.free.isdisjoint(gone))
 
-    if not sample.plausible(Goal(moved([*about, *goal.hypotheses]), claim)):
-        return None
-    script = Script(goal, prover)
-    proved = [f for f in about if f in goal.hypotheses or script.maybe(logic.have, f)]
-    script.do(logic.name, t, u, note=("Write {} for {}", t, u)).do(
-        logic.replace, u, t, by=by_evidence
-    )
-    return keep(script, moved([*proved, *goal.hypotheses])).finish()
+    def enough(formulas: Sequence[Expr]) -> bool:
+        prover.spend(500)
+        return sample.plausible(Goal(moved(formulas), claim))
+
+    about = _facts_about(goal, u)
+    if not enough(about):
+        guesses = list(_values_at_ends(goal, u, gone))
+        if not guesses or not enough([*about, *guesses]):
+            return None
+        about += next(([guess] for guess in guesses if enough([*about, guess])), guesses)
+    script = establish(Script(goal, prover), about, "Here {}")
+    script.do(logic.name, t, u, note=("Write {} for {}", t, u))
+    return keep(script.do(logic.replace, u, t, by=by_evidence), moved(about)).finish()
+
+
+def _values_at_ends(goal: Goal, u: Expr, gone: frozenset[Expr]) -> Iterator[Expr]:
+    """Bounds on a term by its values where a variable is at an end, as far as samples can tell."""
+    facts = known(goal)
+    for end in (end for x in variables(*gone) if x.kind == "R" for end in bounds(facts, x)):
+        value = substitute(u, {end.subject: end.at})
+        if value.free.isdisjoint(gone) and facts.holds(defined(value)):
+            relations = ("<", ">", "<=", ">=")[0 if end.strict else 2 :]
+            guesses = (compare(u, relation, facts.simplify(value)) for relation in relations)
+            yield from islice((g for g in guesses if sample.plausible(goal.show(g))), 1)

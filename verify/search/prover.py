@@ -61,7 +61,7 @@ class Prover:
         if (proof := self.proved.get(goal)) is not None:
             return proof
         effort, work = self.failed.get(goal, (-1, 0))
-        tried = effort == self.effort and self.left < 2 * work
+        tried = effort == self.effort and self.left < 1.3 * work
         if tried and work < float("inf"):
             self.shortages += 1
         if tried or goal in self.path or len(self.path) >= MAX_NESTING:

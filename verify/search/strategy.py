@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
-
 from verify.errors import Rejected
 from verify.kernel import logic
 from verify.kernel.goal import Goal
@@ -44,18 +41,10 @@ from verify.search.discrete import (
     unfolding,
 )
 from verify.search.discrete.opaque import has_aggregates, has_integers, has_unknowns
-from verify.search.prover import Prover, Stuck, Tactic
+from verify.search.prover import Prover, Stuck
 from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, is_real_atom, known
-
-FINAL = 1.0
-
-
-class Move(NamedTuple):
-    tactic: Tactic
-    applies: Callable[[Goal], bool]
-    share: float = 0.6  # Of the work that is left.
-    effort: int = 0  # The first round in which it is tried.
+from verify.search.turns import FINAL, Move, take_turns
 
 
 def _atom(goal: Goal) -> bool:
@@ -237,13 +226,4 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
     if connectives.seems_empty(goal):
         if proof := prover.attempt(connectives.by_contradiction, goal, 0.3):
             return proof
-    for move in MOVES:
-        if prover.effort >= move.effort and move.applies(goal):
-            final = move.share == FINAL
-            if (
-                proof := move.tactic(goal, prover)
-                if final
-                else prover.attempt(move.tactic, goal, move.share)
-            ):
-                return proof
-    return None
+    return take_turns(MOVES, goal, prover)
