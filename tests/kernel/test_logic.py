@@ -1,10 +1,12 @@
 """Each premise of each logical rule, broken on a false goal."""
 
+import inspect
+
 import pytest
 
 from verify.calculus.domain import defined
 from verify.errors import Rejected
-from verify.kernel import coordinates, derivative, logic
+from verify.kernel import coordinates, derivative, logic, rules
 from verify.kernel.algebra import algebra
 from verify.kernel.goal import Goal
 from verify.kernel.proof import cite, step
@@ -243,3 +245,8 @@ def test_only_the_kernel_has_rules():
 
 def test_complex_numbers_have_no_order():
     assert defined(node("<", z, ONE)) is FALSE
+
+
+def test_no_two_rules_share_a_name():
+    listed = [line for line in inspect.getsource(rules).splitlines() if line.startswith(" " * 8)]
+    assert len(listed) == len(rules.RULES)

@@ -71,7 +71,8 @@ class Settler:
         if theorem := outcome.theorem:
             entry = certificate.proved(self.question.id, theorem, self._used(theorem))
             point = None if outcome.point is None else dict(outcome.point)
-            self.records[_key(statement)] = Record(entry, outline(theorem), point)
+            names = {lemma(statement): id for id, statement in self.lemmas.items()}
+            self.records[_key(statement)] = Record(entry, outline(theorem, names), point)
         elif counterexample := outcome.counterexample:
             entry = certificate.disproved(self.question.id, counterexample)
             self.records[_key(statement)] = Record(entry)

@@ -2,58 +2,63 @@
 
 from __future__ import annotations
 
-from verify.kernel.proof import Note, Proof
+from collections.abc import Mapping
+
+from verify.kernel import logic
+from verify.kernel.proof import Proof
 from verify.kernel.theorem import Theorem
-from verify.language.expr import Expr
+from verify.language.expr import ONE, Expr, node, num, rebuild, walk
 from verify.language.printer import show
 
 MAX_LINES = 60
 MAX_SIZE = 120  # Nodes in a term that is still written out.
 
+Line = tuple[int, str]
 
-def outline(theorem: Theorem) -> list[tuple[int, str]]:
-    """Lines with their depths. A line's own proof stands under it, one level deeper."""
+
+def outline(theorem: Theorem, names: Mapping[Expr, str] | None = None) -> list[Line]:
+    """Lines with their depths. A line's own proof stands under it, one level deeper.
+
+    `names` gives the id of each lemma that may be cited.
+    """
     *domain, relation = theorem.proofs
-    lines: list[tuple[int, str]] = []
     seen: set[Proof] = set()
-    if domain:
-        lines.append((0, "Every term is defined on the whole domain."))
-        for proof in domain:
-            _describe(proof, 1, lines, seen)
-    start = len(lines)
-    _describe(relation, 0, lines, seen)
-    if len(lines) == start:
-        lines.append((0, "The relation follows from the signs and ranges of its terms."))
+    lines = [(0, "Every term is defined on the whole domain.")] if domain else []
+    for proof in domain:
+        lines += _lines(proof, 1, seen, names or {})
+    evident = [(0, "The relation follows from the signs and ranges of its terms.")]
+    lines += _lines(relation, 0, seen, names or {}) or evident
     deepest = max(depth for depth, _ in lines)
     while deepest > 0 and len(lines) > MAX_LINES:  # The finest details go first.
         lines = [line for line in lines if line[0] < deepest]
         deepest -= 1
     if len(lines) > MAX_LINES:
-        rest = len(lines) - MAX_LINES
-        lines[MAX_LINES:] = [(0, f"The certificate holds {rest} further steps.")]
+        lines[MAX_LINES:] = [(0, f"The certificate holds {len(lines) - MAX_LINES} further steps.")]
     return lines
 
 
-def _describe(root: Proof, depth: int, lines: list[tuple[int, str]], seen: set[Proof]) -> None:
+def _lines(root: Proof, depth: int, seen: set[Proof], names: Mapping[Expr, str]) -> list[Line]:
+    lines: list[Line] = []
     stack = [(root, depth)]
     while stack:
         proof, depth = stack.pop()
-        if proof in seen:
+        if proof in seen or proof.note == ("",):  # An empty note: too well known to explain.
             continue
         seen.add(proof)
-        if proof.note == ("",):  # Too well known to explain.
-            continue
-        if proof.note and (depth, line := _sentence(proof.note)) not in lines[-1:]:
-            lines.append((depth, line))
-        forks = proof.step.rule.__name__ in ("cases", "both", "branch")
+        if proof.note and (line := (depth, _sentence(proof, names))) not in lines[-1:]:
+            lines.append(line)
+        forks = proof.step.rule in (logic.cases, logic.both, logic.branch)
         for k, part in reversed(list(enumerate(proof.parts, 1))):
             aside = bool(proof.note) and (forks or k < len(proof.parts))
             stack.append((part, depth + aside))
+    return lines
 
 
-def _sentence(note: Note) -> str:
-    words, *values = note
+def _sentence(proof: Proof, names: Mapping[Expr, str]) -> str:
+    words, *values = proof.note
     text = str(words).format(*map(_written, values)).rstrip(".")
+    if proof.step.rule is logic.use and (lemma := proof.step.arguments[0]) in names:
+        text = text.replace("a lemma", names[lemma], 1)
     return (text[:1].upper() + text[1:] if words[:1] != "{" else text) + "."
 
 
@@ -64,4 +69,34 @@ def _written(value: object) -> object:
         return value
     if value.size > MAX_SIZE:
         return "a long inequality" if value.kind == "B" else "a long expression"
-    return show(value)
+    done: dict[Expr, Expr] = {}
+    for part in walk(value, closed=()):
+        done[part] = _neater(rebuild(part, [done[arg] for arg in part.args]))
+    return show(done[value])
+
+
+def _neater(e: Expr) -> Expr:
+    """What a person would write for a node that a tactic has built."""
+    a, b = e.args[0] if e.args else e, e.args[-1] if e.args else e
+    if e.op == "complex":
+        return a
+    if e.op == "neg":
+        return -a
+    if e.op in ("+", "-") and (opposite := _unsigned(b)):
+        return node("-" if e.op == "+" else "+", a, opposite)
+    if e.op != "*":
+        return e
+    if opposite := _unsigned(b):
+        return -_neater(node("*", a, opposite))
+    if ONE in e.args:
+        return a * b
+    if b.op in ("*", "/"):
+        return node(b.op, _neater(node("*", a, b.args[0])), b.args[1])
+    if a.op == "num" and a.exact is not None and a.exact.q > 1 and b.exact is None:
+        return num(a.exact.p) * b / num(a.exact.q) if 10**6 % a.exact.q or a.exact.q < 10 else e
+    return e
+
+
+def _unsigned(e: Expr) -> Expr | None:
+    """The opposite of a term that is written with a minus sign."""
+    return -e if e.op == "neg" or (e.op == "num" and e.exact is not None and e.exact < 0) else None

@@ -82,13 +82,13 @@ class Prover:
     def attempt(
         self, tactic: Tactic, goal: Goal, share: float = 1.0, most: float = float("inf")
     ) -> Proof | None:
-        """Run a tactic on a share of the work that is left. A step that is rejected ends it."""
+        """Run a tactic on a share of the work that is left. It ends at a rejected step."""
         reserve = self.left - min(share * self.left, most)
         self.left -= reserve
         self.tactics.append(tactic)
         try:
             return tactic(goal, self)
-        except (Stuck, OutOfWork, Rejected, WrongKind):
+        except (Stuck, OutOfWork, Rejected, WrongKind, OverflowError, RecursionError):
             return None
         finally:
             self.tactics.pop()
