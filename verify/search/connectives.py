@@ -16,6 +16,7 @@ from verify.language.logic import compare, negation
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import (
+    CASES,
     by_evidence,
     establish,
     is_bound,
@@ -70,7 +71,7 @@ def by_branches(goal: Goal, prover: Prover) -> Proof | None:
     """Each part of a disjunctive hypothesis in turn."""
     for h in goal.hypotheses:
         if h.op == "or":
-            return prover.by(goal, logic.branch, h, note=("Take in turn each case of {}", h))
+            return prover.by(goal, logic.branch, h, note=(CASES,))
     return None
 
 

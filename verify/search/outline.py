@@ -8,7 +8,9 @@ from verify.kernel import logic
 from verify.kernel.proof import Proof
 from verify.kernel.theorem import Theorem
 from verify.language.expr import ONE, Expr, node, num, rebuild, walk
+from verify.language.logic import negation
 from verify.language.printer import show
+from verify.search.steps import CASES
 
 MAX_LINES = 60
 MAX_SIZE = 120  # Nodes in a term that is still written out.
@@ -39,18 +41,26 @@ def outline(theorem: Theorem, names: Mapping[Expr, str] | None = None) -> list[L
 
 def _lines(root: Proof, depth: int, seen: set[Proof], names: Mapping[Expr, str]) -> list[Line]:
     lines: list[Line] = []
-    stack = [(root, depth)]
-    while stack:
-        proof, depth = stack.pop()
-        if proof in seen or proof.note == ("",):  # An empty note: too well known to explain.
-            continue
+    proof: Proof | None = root
+    while proof and proof not in seen and proof.note != ("",):  # That note: too well known.
         seen.add(proof)
-        if proof.note and (line := (depth, _sentence(proof, names))) not in lines[-1:]:
-            lines.append(line)
-        forks = proof.step.rule in (logic.cases, logic.both, logic.branch)
-        for k, part in reversed(list(enumerate(proof.parts, 1))):
-            aside = bool(proof.note) and (forks or k < len(proof.parts))
-            stack.append((part, depth + aside))
+        if proof.note and proof.note[0] != CASES:
+            lines += [line for line in [(depth, _sentence(proof, names))] if line not in lines[-1:]]
+        if proof.step.rule in (logic.cases, logic.branch) and proof.note:
+            return lines + _cases(proof, depth, seen, names)
+        for part in proof.parts[:-1]:
+            lines += _lines(part, depth + bool(proof.note), seen, names)
+        proof = proof.parts[-1] if proof.parts else None
+    return lines
+
+
+def _cases(proof: Proof, depth: int, seen: set[Proof], names: Mapping[Expr, str]) -> list[Line]:
+    (formula,) = proof.step.arguments
+    cases = formula.args if proof.step.rule is logic.branch else (formula, negation(formula))
+    lines = []
+    for case, part in zip(cases, proof.parts[-len(cases) :], strict=True):
+        inner = _lines(part, depth + 1, seen, names)
+        lines += [(depth, f"If {_written(case)}" + (":" if inner else ", it is evident.")), *inner]
     return lines
 
 
@@ -90,7 +100,7 @@ def _neater(e: Expr) -> Expr:
         return -_neater(node("*", a, opposite))
     if ONE in e.args:
         return a * b
-    if b.op in ("*", "/"):
+    if b.op == "*" or (b.op == "/" and a.free):
         return node(b.op, _neater(node("*", a, b.args[0])), b.args[1])
     if a.op == "num" and a.exact is not None and a.exact.q > 1 and b.exact is None:
         return num(a.exact.p) * b / num(a.exact.q) if 10**6 % a.exact.q or a.exact.q < 10 else e

@@ -302,11 +302,8 @@ def moves(
     s = fresh(x.name, "R", script.goal.claim, *script.goal.hypotheses)
     template = substitute(f, {x: s})
     segment = (template, end.at, x) if end.lower else (-template, x, end.at)
-    note = (
-        "{} " + ("rises" if end.lower else "falls") + " with {}, by the sign of its derivative",
-        f,
-        x,
-    )
+    words = "The difference " + ("rises" if end.lower else "falls")
+    note = (words + " with {}, by the sign of its derivative", x)
     on_segment = partial(along, hypotheses=hypotheses, x=x, s=s, end=end)
     script.do(rises, s, *segment, relation, by=on_segment, note=note)
 

@@ -18,6 +18,7 @@ from verify.language.logic import compare
 from verify.search.prover import Prover, Script, Tactic
 
 INEQUALITIES = ("<", "<=")
+CASES = "By cases"  # The note on a split that needs no words of its own.
 
 
 def known(goal: Goal) -> Context:
@@ -73,7 +74,7 @@ def split(goal: Goal, prover: Prover, formula: Expr, by: Tactic | None = None) -
     done = step(goal, logic.cases, formula)
     defined, *cases = done.subgoals
     proofs = [prover.need(defined), *(prover.need(case, by) for case in cases)]
-    return done.close(*proofs, note=("Take the case {} and then its opposite", formula))
+    return done.close(*proofs, note=(CASES,))
 
 
 def saying(signs: int, e: Expr) -> Expr:
