@@ -135,7 +135,7 @@ def by_substitution(goal: Goal, prover: Prover) -> Proof | None:
     if not 2 <= len(difference.free) <= 8 or prover.nested(by_substitution) > 2 + prover.effort:
         return None
     before, options = _difficulty(known(goal), difference), []
-    for changes in _candidates(goal):
+    for changes in _candidates(goal) if before[1] or before[0] == 2 else ():
         prover.spend(500 + 50 * min(difference.size, 1000))
         images = {change.x: change.inverse for change in changes}
         about = [

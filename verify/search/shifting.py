@@ -13,17 +13,17 @@ from typing import NamedTuple
 from flint import fmpq_mpoly
 
 from verify.calculus import sign
-from verify.calculus.ring import factor
+from verify.calculus.ring import as_power, factor
 from verify.calculus.sign import NEGATIVE, NON_NEGATIVE, POSITIVE
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import ONE, ZERO, Expr, num, product, substitute, total, variables
+from verify.language.expr import ONE, ZERO, Expr, num, product, substitute, total, variables, walk
 from verify.language.logic import compare, margin
 from verify.search import sample
 from verify.search.factoring import seen
 from verify.search.polynomials import Atoms, conclude, ranges
-from verify.search.prover import Prover, Script
-from verify.search.steps import Bound, bounds, known, split
+from verify.search.prover import Prover, Script, Tactic
+from verify.search.steps import Bound, bounds, by_evidence, known, split
 
 
 class Positive(NamedTuple):
@@ -222,7 +222,22 @@ def vanishes(goal: Goal, e: Expr) -> bool:
     return bool(clear.any()) and not (abs(value) > 4 * error)[clear].any()
 
 
-def by_ordering(goal: Goal, prover: Prover) -> Proof | None:
+def is_polynomial(goal: Goal) -> bool:
+    """Whether the variables enter only by sums, products and rational powers."""
+    parts = walk(known(goal).atomised(margin(goal.claim)))
+    return all(not e.free or e.op in ("var", "+", "-", "*", "neg") or as_power(e) for e in parts)
+
+
+def by_differences(goal: Goal, prover: Prover) -> Proof | None:
+    """Order the variables in every way, and expand a polynomial in their differences."""
+    return by_ordering(goal, prover, _in_one_order) if is_polynomial(goal) else None
+
+
+def _in_one_order(goal: Goal, prover: Prover) -> Proof | None:
+    return by_evidence(goal, prover) or by_shifting(goal, prover) or by_differences(goal, prover)
+
+
+def by_ordering(goal: Goal, prover: Prover, then: Tactic | None = None) -> Proof | None:
     """Split where the two sides meet: on a diagonal, or where a variable is 0 or 1."""
     difference = margin(goal.claim)
     xs = [x for x in variables(difference) if x.kind == "R"]
@@ -236,7 +251,7 @@ def by_ordering(goal: Goal, prover: Prover) -> Proof | None:
     candidates += [((x, c), dict.fromkeys(xs, c)) for x, c in marks]
     for (x, y), contact in candidates:
         if vanishes(goal, substitute(difference, contact)):
-            return split(goal, prover, compare(x, "<=", y))
+            return split(goal, prover, compare(x, "<=", y), then)
     return None
 
 

@@ -166,6 +166,7 @@ MOVES = (
     Move(peeling.by_logarithms, _written, 0.8),
     Move(factoring.by_factors, _inequality, FINAL),
     Move(shifting.by_shifting, _normal, 0.5),
+    Move(shifting.by_differences, _normal, 0.8),
     Move(linear.by_linear_arithmetic, _narrow, 0.2, effort=2),
     Move(peeling.by_exponentials, _normal, 0.8),
     Move(changes.by_naming_an_atom, _normal, 0.85),
