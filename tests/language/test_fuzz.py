@@ -11,7 +11,7 @@ from verify.errors import ClaimError
 from verify.language import variants
 from verify.language.claims import parse_claims
 from verify.language.parser import read_statement
-from verify.language.typeset import latex
+from verify.language.typeset import latex, latex_context
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "1500"))
 HERE = Path(__file__).parent
@@ -71,7 +71,7 @@ def mutated(rng, text, others):
 def check(statement):
     again = read_statement(statement.text, statement.context)
     assert (again, again.text, again.context) == (statement, statement.text, statement.context)
-    assert latex(statement)
+    assert latex(statement) and len(latex_context(statement)) == len(statement.context)
     variants.links(statement), variants.ends(statement), variants.integer_reading(statement)
 
 

@@ -98,6 +98,8 @@ n!! > 0 for n in 1..oo  ~>  double factorial
 
 z != 1 for |z| < 1  ~>  in R or in C
 
+sin(²x) < 1 for x in R  ~>  missing before
+
 x < (1 for x in R  ~>  never closed
 
 x < 2*O*(1) for x in R  ~>  at the end of an equation

@@ -13,7 +13,7 @@ from verify.errors import ClaimError
 from verify.language.expr import num, total, var
 from verify.language.parser import read_statement, read_term
 from verify.language.printer import show
-from verify.language.typeset import latex
+from verify.language.typeset import latex, latex_context
 
 NAMES = {"x": var("x"), "n": var("n", "Z"), "z": var("z", "C")}
 LEAVES = [*NAMES, "pi", "e", "i", "0", "2", "3", "0.28", "1e-9", "1/3"]
@@ -103,6 +103,18 @@ def test_typesetting_keeps_the_grouping(text, expected):
 def test_a_statement_is_typeset_with_its_definitions_folded():
     statement = read_statement("f(theta_hat_1) < 1 for theta_hat_1 in [0, 1)", ["let f(x) = x^9"])
     assert latex(statement).startswith(r"f\left(\hat{\theta }_{1}\right) < 1")
+
+
+def test_declarations_are_typeset():
+    context = ["unknown r(Z): R", "suppose a: r(n) <= u for n in 1..oo", "let f(x) = x/u"]
+    context += ["let s(0) = 0", "let s(k + 1) = f(r(k))"]
+    assert latex_context(read_statement("s(n) < 1 for n in Z, u in R", context)) == [
+        r"r \colon \mathbb{Z} \to \mathbb{R}",
+        r"r\left(n\right) \le u \quad \text{for } n \in \left\{1, 2, \dots\right\}",
+        r"f\left(x\right) = \frac{x}{u}",
+        r"s\left(0\right) = 0",
+        r"s\left(k + 1\right) = f\left(r\left(k\right)\right)",
+    ]
 
 
 @pytest.mark.parametrize("name", ["href", "x_href", "_", "a__b", "x_1_", "input_hat_star"])

@@ -6,9 +6,13 @@ import re
 from itertools import groupby
 
 from verify.arithmetic.table import FUNCTIONS
-from verify.language.expr import FALSE, TRUE, Expr, is_infinite
+from verify.errors import ClaimError
+from verify.language.declarations import Definition, Supposition, Unknown
+from verify.language.expr import FALSE, TRUE, Expr, is_infinite, var
+from verify.language.grammar import StatementReader, declaration
 from verify.language.latex.vocabulary import ACCENTS, GREEK
-from verify.language.parser import read_folded
+from verify.language.notation.reading import draft
+from verify.language.parser import read_folded, scope_of
 from verify.language.printer import (
     AND,
     ATOM,
@@ -25,6 +29,7 @@ from verify.language.printer import (
     written,
 )
 from verify.language.statement import Binding, Statement
+from verify.language.tokens import Source, Token, tokenize
 
 _RELATIONS = {"<": "<", "<=": r"\le", ">": ">", ">=": r"\ge", "==": "=", "!=": r"\ne"}
 _CONSTANTS = {"pi": r"\pi ", "e": r"\mathrm{e}", "i": r"\mathrm{i}", "oo": r"\infty "}
@@ -53,12 +58,46 @@ def latex(subject: Expr | Statement) -> str:
     return text
 
 
+def latex_context(statement: Statement) -> list[str]:
+    """Each line of a statement's context; nothing for one that has no reading apart from a use."""
+    lines = []
+    for line in statement.context:
+        try:
+            lines.append(_declaration(tokenize(Source(line)), statement))
+        except ClaimError:
+            lines.append("")
+    return lines
+
+
+def _declaration(tokens: list[Token], statement: Statement) -> str:
+    declared, scope = declaration(tokens), scope_of(statement)
+    if isinstance(declared, Unknown):
+        sets = r" \times ".join(rf"\mathbb{{{kind}}}" for kind in declared.arguments)
+        name = _name(declared.name.text, function=True)
+        return rf"{name} \colon {sets} \to \mathbb{{{declared.kind}}}"
+    reader = StatementReader(declared.body, scope, expand=False)
+    reader.variables.update({x.name: x for x in statement.variables})
+    if isinstance(declared, Supposition):
+        for name in draft(declared.body, scope).domain.names():
+            reader.variables.pop(name, None)
+        relation, bindings, conditions = reader.quantified(reader.formula, reader.local)
+        return latex(Statement(relation, bindings, tuple(conditions)))
+    names = declared.parameters if isinstance(declared, Definition) else (declared.index,)
+    reader.local.update({name: var(name, "Z") for name in names if name})  # Fit for any argument.
+    body = reader.term()
+    reader.tokens, reader.place = tokens, 1
+    return f"{latex(reader.term())} = {latex(body)}"
+
+
 def _set(binding: Binding) -> str:
     low, high = (latex(end) if end else "" for end in (binding.low, binding.high))
     if not (low or high):
         return rf"\mathbb{{{binding.var.kind}}}"
     if binding.var.kind == "Z":
-        return r"\left\{" + ", ".join(filter(None, (low, r"\dots", high))) + r"\right\}"
+        second = (
+            latex(binding.low + 1) if binding.low and binding.low.op == "num" and not high else ""
+        )
+        return r"\left\{" + ", ".join(filter(None, (low, second, r"\dots", high))) + r"\right\}"
     left = rf"\left{'(' if binding.low_open else '['}{low}" if low else r"\left(-\infty"
     right = rf"{high}\right{')' if binding.high_open else ']'}" if high else r"\infty\right)"
     return f"{left}, {right}"
@@ -82,8 +121,10 @@ def _name(name: str, *, function: bool = False) -> str:
 
 
 def _word(word: str, font: str) -> str:
+    if word in ("epsilon", "eps"):
+        return r"\varepsilon " if word == "epsilon" else r"\epsilon "
     if word in GREEK:
-        return r"\varepsilon " if word == "epsilon" else f"\\{word} "
+        return f"\\{word} "
     return word if len(word) == 1 or word.isdigit() else rf"\{font}{{{word}}}"
 
 

@@ -44,6 +44,8 @@ class _Rewriter:
                 after_operand = False
             elif text == "!" and after_operand:
                 self._factorial(k)
+            elif text in ("^", "/") and not after_operand:
+                raise token.error(f"something is missing before {token}")
             elif text == "=" and self._head() != "diff":
                 self.out += token.spelt("==")
                 after_operand = False
