@@ -35,6 +35,8 @@ from verify.search.instances import FIELD
 from verify.search.isolate import roots
 from verify.search.polynomials import Atoms, ranges
 from verify.search.prover import Prover, Script
+from verify.search.shifting import is_polynomial
+from verify.search.slopes import unrelated
 from verify.search.steps import (
     bounds,
     by_evidence,
@@ -120,14 +122,13 @@ def _facts_about(goal: Goal, u: Expr) -> list[Expr]:
 
 
 def _difficulty(facts: Context, difference: Expr) -> tuple[int, int]:
-    """The variables and the awkward atoms in the factors whose sign is open."""
+    """The variables of the factors whose sign is open, and how far these are from polynomials."""
     powers = facts.factors(difference).powers
     unsettled = [f for f, k in powers if k % 2 and facts.signs(f) & NON_ZERO == NON_ZERO]
     parts = walk(*map(facts.atomised, unsettled))
     rooted = {e.args[0] for e in parts if (p := as_power(e)) and p[1].q > 1 and e.free}
-    plain = ("+", "-", "*", "/", "neg", "var")
-    atoms = [e for e in parts if e.free and e.op not in plain and not as_power(e)]
-    return len(variables(*unsettled)), len(atoms) + len(rooted)
+    xs = variables(*unsettled)
+    return len(xs), len(rooted) + sum(unrelated(facts, x, *unsettled) - 1 for x in xs)
 
 
 def by_substitution(goal: Goal, prover: Prover) -> Proof | None:
@@ -135,7 +136,9 @@ def by_substitution(goal: Goal, prover: Prover) -> Proof | None:
     if not 2 <= len(difference.free) <= 8 or prover.nested(by_substitution) > 2 + prover.effort:
         return None
     before, options = _difficulty(known(goal), difference), []
-    for changes in _candidates(goal) if before[1] or before[0] == 2 else ():
+    for changes in (
+        () if is_polynomial(goal) and before[0] > 2 and not before[1] else _candidates(goal)
+    ):
         prover.spend(500 + 50 * min(difference.size, 1000))
         images = {change.x: change.inverse for change in changes}
         about = [
@@ -146,9 +149,7 @@ def by_substitution(goal: Goal, prover: Prover) -> Proof | None:
             after = _difficulty(trial, substitute(difference, images))
         except Rejected:
             continue
-        call = changes[0].forward.op not in FIELD
-        simpler = after[0] < before[0] or (after < before and (call or not after[1]))
-        if simpler and (before[1] or after[0] <= 1):
+        if after < before:
             options.append((after, changes))
     for _, changes in sorted(options, key=lambda option: option[0])[: 1 + prover.effort]:
         proof = prover.attempt(lambda g, p, c=changes: changed(Script(g, p), c).finish(), goal, 0.9)  # type: ignore[misc]

@@ -126,7 +126,8 @@ def by_powers(goal: Goal, prover: Prover) -> Proof | None:
         raised = facts.simplify(node("^", right, q) - node("^", left, q))
         if len(after := _radicals(goal, raised)) < len(before):
             mixed = [side for side in (left, right) if seen(goal, side) & NON_ZERO != POSITIVE]
-            options.append(((len(mixed), len(after), raised.size), left, right, q, mixed))
+            if is_normal(goal) or (k < 0 and not mixed and not after):
+                options.append(((len(mixed), len(after), raised.size), left, right, q, mixed))
     for _, left, right, q, mixed in sorted(options, key=lambda option: option[0])[:2]:
         tactic = partial(_raise, sides=(left, right), q=q, mixed=mixed)
         if proof := prover.attempt(tactic, goal, 0.9):

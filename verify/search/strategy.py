@@ -164,6 +164,7 @@ MOVES = (
     Move(factoring.by_kinks, _atom, FINAL),
     Move(factoring.by_missing_signs, _real, FINAL),
     Move(peeling.by_logarithms, _written, 0.8),
+    Move(peeling.by_powers, _written, 0.6),
     Move(factoring.by_factors, _inequality, FINAL),
     Move(shifting.by_shifting, _normal, 0.5),
     Move(shifting.by_differences, _normal, 0.8),
