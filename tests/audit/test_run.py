@@ -9,6 +9,7 @@ import verify
 from verify import ClaimError, Rejected
 from verify.audit import rows
 from verify.audit.pool import SEARCHERS, InternalError, Stopped, TimedOut
+from verify.audit.recall import recall
 from verify.audit.result import Status
 from verify.audit.run import Interrupted, run_audits
 from verify.audit.targets import find_audits
@@ -266,3 +267,13 @@ def test_an_assumption_that_is_too_heavy_to_search_stands_with_a_remark(audit, m
     intercept(monkeypatch, overrun)
     row = audit("assume a: 1 < 2")["a"]
     assert row.verdict == "assumed" and "cut short" in row.remarks[0]
+
+
+def test_a_cached_subdivision_is_checked_cell_by_cell():
+    result = verify.prove("sin(x*y) + cos(x + y) < 1.9 for x, y in [0, 3]")
+    [entry] = result.certificate["claims"]
+    assert any(rule == "enclose" for rule, _, _ in entry["proof"]["steps"])
+    assert recall(entry, {}).verdict == "proved"
+    for forged in ({"statement": result.statement.replace("1.9", "1.8")}, {"proof": [0]}):
+        with pytest.raises(Rejected):
+            recall(entry | forged, {})

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 
 from verify.audit.question import Answer, Question, Record, Records
 from verify.audit.reading import established, read_point, refutation, stated, statement_of
+from verify.audit.recall import recall
 from verify.audit.result import Result, Verdict
 from verify.calculus.signs import PRECISION
 from verify.errors import ClaimError, Rejected
@@ -105,7 +106,7 @@ class Settler:
         if (record := self.records.get(_key(statement))) is None:
             return None
         try:
-            found = certificate.replay_entry(record.entry, self.premises)
+            found = recall(record.entry, self.premises)
             if found.statement == statement and isinstance(found.evidence, Counterexample):
                 return Outcome(counterexample=found.evidence)
             inside = record.point is None or in_domain(
