@@ -219,6 +219,8 @@ class Context(Algebra):
             signs &= _of_sum(sign.times(sign.of_number(c), self.signs(m)) for m, c in terms.items())
         elif f.op == "^":
             signs &= _of_power(f, *map(self.signs, f.args))
+        elif f.op == "gamma" and self.signs(f.args[0]) == POSITIVE:  # DLMF 5.2.1.
+            signs &= POSITIVE
         for proxy in proxies(self, f):
             signs &= self.signs(proxy)
         if f.op == "abs" and f.args[0].kind == "C":

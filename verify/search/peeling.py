@@ -228,7 +228,7 @@ def by_exponentials(goal: Goal, prover: Prover) -> Proof | None:
     if bottom != {ONE: 1} or not any(m.free for m in logs) or not set(top) <= {*logs, ONE}:
         return None
     unit = num(reduce(fmpq.gcd, (top[m] for m in logs)))
-    left, right = _by_sign_of_coefficient(top)
+    left, right = by_sign_of_coefficient(top)
     script = Script(goal, prover).do(
         algebra, 1 / unit, rebuild(goal.claim, (left / unit, right / unit))
     )
@@ -237,6 +237,6 @@ def by_exponentials(goal: Goal, prover: Prover) -> Proof | None:
     return script.do(algebra, ONE, rebuild(raised, map(known(goal).simplify, raised.args))).finish()
 
 
-def _by_sign_of_coefficient(terms: Terms) -> Sides:
+def by_sign_of_coefficient(terms: Terms) -> Sides:
     left = combination({m: -c for m, c in terms.items() if c < 0})
     return left, combination({m: c for m, c in terms.items() if c > 0})

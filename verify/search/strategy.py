@@ -7,6 +7,7 @@ from verify.kernel import logic
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, step
 from verify.language.expr import RELATIONS
+from verify.language.logic import negation
 from verify.search import (
     boxes,
     chaining,
@@ -139,6 +140,7 @@ MOVES = (
     Move(infinite.by_descent, has_integers),
     Move(ranges.by_relaxing, ranges.is_analytic),
     Move(recurrences.by_induction, has_integers),
+    Move(ranges.by_relaxing_later, ranges.is_analytic),
     Move(boxes.by_few_boxes, ranges.is_analytic, 0.3),
     Move(ranges.by_many_values, has_integers),
     Move(guidance.by_rewriting, _atom, 0.5),
@@ -181,6 +183,7 @@ MOVES = (
     Move(linear.by_known_inequalities, _inequality, 0.5),
     Move(squares.by_squares, _normal, 0.7, effort=1),
     Move(ranges.by_relaxing, ranges.is_rational, 0.8),
+    Move(ranges.by_relaxing_later, ranges.is_rational, 0.8),
     Move(factoring.by_sides, _real, 0.8),
     Move(factoring.by_factors, _unequal),
 )
@@ -228,4 +231,6 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
     if connectives.seems_empty(goal):
         if proof := prover.attempt(connectives.by_contradiction, goal, 0.3):
             return proof
+    if claim.op in RELATIONS and known(goal).holds(negation(claim)):  # Too slightly for samples.
+        return None
     return take_turns(MOVES, goal, prover)

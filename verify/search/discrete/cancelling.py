@@ -19,6 +19,7 @@ from verify.language.expr import ONE, ZERO, Expr, node, num, product, substitute
 from verify.language.logic import compare, margin
 from verify.search.discrete.opaque import lemma, tidy
 from verify.search.isolate import roots
+from verify.search.peeling import by_sign_of_coefficient
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import by_evidence, establish, is_real_atom, known, under
@@ -125,7 +126,9 @@ def _cancellation(
             if facts.is_zero(margin(written) - remainder):
                 return Cancellation(h, multiple, sign, ONE, Goal(others, written))
     scale, rest = essence(facts, remainder)
-    return Cancellation(h, multiple, sign, scale, Goal(others, compare(ZERO, relation, rest)))
+    top, bottom = facts.quotient(rest)
+    sides = by_sign_of_coefficient(top) if bottom == {ONE: 1} else (ZERO, rest)
+    return Cancellation(h, multiple, sign, scale, Goal(others, node(relation, *sides)))
 
 
 def essence(facts: Context, e: Expr) -> tuple[Expr, Expr]:

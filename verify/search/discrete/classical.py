@@ -11,11 +11,12 @@ from verify.kernel.proof import Proof
 from verify.language.expr import ONE, ZERO, Expr, node, num, product, substitute
 from verify.language.logic import compare, margin
 from verify.search.discrete.induction import eliminate, finish
+from verify.search.discrete.invariants import strengthen
 from verify.search.discrete.opaque import abbreviate, apart_from, involves, lemma, subterms, unused
 from verify.search.discrete.primitives import ratio, shape
 from verify.search.discrete.summation import general_term, put_value
 from verify.search.discrete.suppositions import Instance
-from verify.search.discrete.unfolding import aggregates, align, offset, over, write_out
+from verify.search.discrete.unfolding import aggregates, offset, over
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import keep, known, under
@@ -40,7 +41,7 @@ def _through(script: Script, s: Expr, scale: Expr, model: Expr) -> Proof:
         put_value(script, s, lambda m: scale * (over(model, ZERO, m) - skipped), "Termwise, {}")
     if offset(script.goal, s.args[3], model.args[3]) is None:
         script.do(sums.separate, model, s.args[3])
-    align(script)
+    strengthen(script)
     return eliminate(script, others)
 
 
@@ -151,7 +152,7 @@ def _one_term(goal: Goal, prover: Prover, count: Expr, x: Expr, y: Expr) -> Proo
         script = Script(goal, prover)
         whole = _quote(script, "binomial theorem", n, x, y).args[0]
         script.do(sums.separate, whole, k).do(sums.separate, over(whole, ZERO, k), k - 1)
-        write_out(script)
+        strengthen(script)
         return eliminate(script, [])
 
     lemma(script, bound, prove, ("One term of a binomial expansion gives {}", bound))

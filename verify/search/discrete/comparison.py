@@ -16,7 +16,7 @@ from verify.kernel.derivative import rises
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import ONE, Expr, node, product, substitute, total, var, walk
-from verify.language.logic import compare, conjunction, margin
+from verify.language.logic import compare, conjunction, margin, negation
 from verify.search.discrete.estimates import Estimate, Wanted, chernoff, estimates, integral_test
 from verify.search.discrete.induction import eliminate, up_to
 from verify.search.discrete.opaque import (
@@ -108,7 +108,8 @@ def _suffices(goal: Goal, prover: Prover, candidate: Candidate) -> bool:
     bound = summed(goal, candidate.bound(wanted.s.args[3]))
     claim = substitute(goal.claim, {wanted.of(wanted.s): bound})
     plain = Goal(candidate.terms.goal.hypotheses[:-2], claim).given(candidate.reached)
-    return plausible(plain.show(conjunction([defined(claim), claim])))
+    likely = plausible(plain.show(conjunction([defined(claim), claim])))
+    return likely and not known(plain).holds(negation(claim))
 
 
 def by_standard_bounds(goal: Goal, prover: Prover) -> Proof | None:

@@ -40,7 +40,7 @@ from verify.search.steps import bounds, by_evidence, keep, known, under
 DELAYS = (1, 2, 3, 4, 6, 8, 12, 16, 24, 32, 48, 64, 100, 200, 500, 1000)  # Cases to set apart.
 SHIFTING = ("factorial", "binomial", "gamma", "lgamma", "digamma", "polygamma")
 _RATIONAL = ("+", "-", "*", "/", "neg", "abs", "min", "max")
-_AT_ONCE = 200_000  # The work of one use of `exhaust`.
+_AT_ONCE = 50_000  # The work of one use of `exhaust`.
 
 
 def integer_variables(*exprs: Expr) -> list[Expr]:
@@ -80,9 +80,11 @@ def by_evaluation(goal: Goal, prover: Prover) -> Proof | None:
         return None
     count = prod(map(len, ranges.values()))
     work = count * (15 + 4 * _size(goal, goal.claim) + 10 * len(goal.hypotheses))
-    if work > prover.left:
+    # Evaluation is sure to end, so from the second round on it may draw on the next one's work.
+    credit = 4 if prover.effort else 1
+    if work > credit * prover.left:
         return None
-    proof = _exhaust(goal, prover, xs, work / max(count, 1))
+    proof = _exhaust(goal, prover, xs, work / max(count, 1) / credit)
     return noted(proof, ("Evaluate all {} cases of {}", count, xs) if count > 1 else ())
 
 
@@ -181,14 +183,6 @@ def _relax(goal: Goal, prover: Prover, xs: list[Expr]) -> Proof:
     return script.do(logic.use, formula, xs).finish(by_evidence)
 
 
-def _choices(goal: Goal) -> Iterator[list[Expr]]:
-    xs = integer_variables(goal.claim, *particular(goal))
-    if integer_variables(goal.claim):
-        yield xs
-        if len(xs) > 1:
-            yield from ([x] for x in integer_variables(goal.claim))
-
-
 def restated(goal: Goal, prover: Prover) -> list[Goal]:
     """The goals under way that this one only restates or is a factor of."""
     earlier = [g for g in prover.path[:-1] if g.hypotheses == goal.hypotheses]
@@ -213,34 +207,40 @@ def is_rational(goal: Goal) -> bool:
     return has_integers(goal) and not is_analytic(goal)
 
 
+def _choices(goal: Goal, prover: Prover) -> Iterator[list[Expr]]:
+    """All the integer variables, and then each alone, unless that was tried on the same claim."""
+    if any(e.free and involves(e, *OPAQUE, *BINDERS) for e in (goal.claim, *goal.hypotheses)):
+        return
+    earlier = [g for g in restated(goal, prover) if not involves(g.claim, *SHIFTING)]
+    xs = integer_variables(goal.claim, *particular(goal))
+    for choice in [xs, *([x] for x in integer_variables(goal.claim) if len(xs) > 1)]:
+        prover.spend(1000)
+        if any(is_analytic(g) and _survives(g, choice) for g in earlier[:1]):
+            return
+        yield choice
+
+
 def by_relaxing(goal: Goal, prover: Prover) -> Proof | None:
-    """Let integer variables be real, after setting apart the first cases if need be."""
-    formulas = (goal.claim, *goal.hypotheses)
-    if any(e.free and involves(e, *OPAQUE, *BINDERS) for e in formulas):
-        return None
-    for xs in _choices(goal):
-        prover.spend(1500)
-        earlier = [g for g in restated(goal, prover) if not involves(g.claim, *SHIFTING)]
-        if any(is_analytic(g) and _survives(g, xs) for g in earlier[:1]):
+    """Let integer variables be real."""
+    xs = next((xs for xs in _choices(goal, prover) if _survives(goal, xs)), None)
+    return _relax(goal, prover, xs) if xs else None
+
+
+def by_relaxing_later(goal: Goal, prover: Prover) -> Proof | None:
+    """The same, after setting apart the first values of a variable."""
+    for xs in _choices(goal, prover) if prover.nested(by_relaxing_later) == 1 else ():
+        if prover.effort < 2 and _survives(goal, xs):  # Later on, samples are trusted less.
             return None
-        if _survives(goal, xs):
-            if proof := prover.attempt(partial(_relax, xs=xs), goal, 0.7):
-                return proof
-            if prover.effort == 0:
-                return None
-        if prover.nested(by_relaxing) == 1 and (proof := _relax_later(goal, prover, xs)):
-            return proof
+        for n in integer_variables(goal.claim):
+            if n in xs and (later := _first_survivor(goal, prover, xs, n)):
+                return apart_from(goal, prover, later, partial(_relax, xs=xs))
     return None
 
 
-def _relax_later(goal: Goal, prover: Prover, xs: list[Expr]) -> Proof | None:
-    for n in (x for x in xs if x in goal.claim.free):
-        for low in ends(goal, n, lower=True)[:1]:
-            prover.spend(1500)
-            if not _survives(goal.given(compare(n, ">=", low + DELAYS[-1])), xs):
-                continue
-            for delay in DELAYS:
-                prover.spend(1500)
-                if _survives(goal.given(later := compare(n, ">=", low + delay)), xs):
-                    return apart_from(goal, prover, later, partial(_relax, xs=xs))
-    return None
+def _first_survivor(goal: Goal, prover: Prover, xs: list[Expr], n: Expr) -> Expr | None:
+    def survives(start: Expr) -> bool:
+        prover.spend(1000)
+        return _survives(goal.given(start), xs)
+
+    starts = [compare(n, ">=", low + d) for low in ends(goal, n, lower=True)[:1] for d in DELAYS]
+    return next(filter(survives, starts), None) if starts and survives(starts[-1]) else None

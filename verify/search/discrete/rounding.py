@@ -8,6 +8,7 @@ from math import lcm
 from verify.arithmetic.table import FUNCTIONS
 from verify.calculus.derivative import derivative
 from verify.calculus.domain import defined, whole
+from verify.calculus.sign import NEGATIVE
 from verify.kernel import logic
 from verify.kernel.algebra import algebra
 from verify.kernel.derivative import rises, table
@@ -19,6 +20,7 @@ from verify.search.discrete.gaps import is_whole, tighten
 from verify.search.discrete.opaque import (
     OPAQUE,
     abbreviate,
+    involves,
     lemma,
     particular,
     rewrite,
@@ -139,6 +141,14 @@ def _by_jumps(goal: Goal, prover: Prover, most: int = 64) -> Proof | None:
     return None
 
 
+def _alternates(goal: Goal) -> bool:
+    """Whether a sign alternates in the claim as written, and not only in its normal form."""
+    bases = (e.args[0] for e in subterms(["^"], goal.claim))
+    return involves(goal.claim, "sin", "cos") or any(
+        known(goal).signs(b) == NEGATIVE for b in bases
+    )
+
+
 def _period(goal: Goal, x: Expr) -> int | None:
     """A step in x under which each floor moves by an integer and each (-1)^n stays."""
     facts, period = known(goal), 0
@@ -149,7 +159,7 @@ def _period(goal: Goal, x: Expr) -> int | None:
             terms = {m: c for m, c in facts.summands(e.args[0]).items() if x in m.free}
             if all(m is x or m.kind == "Z" for m in terms):
                 period = lcm(period or 1, *(int(c.q) for c in terms.values()))
-        elif e.args[0].exact == -1 and x.kind == "Z":
+        elif e.args[0].exact == -1 and x.kind == "Z" and _alternates(goal):
             period = lcm(period or 1, 2)
     return period if (x.kind == "Z") < period <= MAX_MODULUS else None
 
