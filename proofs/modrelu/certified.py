@@ -36,9 +36,11 @@ class Region:
         return z.norm <= self.radius**2 and all(e[0] <= x <= e[1] for e, x in parts if e)
 
     def __str__(self) -> str:
-        parts = [("Re", self.re), ("Im", self.im)]
-        strips = [f"{ends[0]} <= {name}(z) <= {ends[1]}" for name, ends in parts if ends]
-        return " and ".join([f"abs(z) <= {self.radius}", *strips])
+        """Without the conditions that the others imply."""
+        r, parts = self.radius, [("Re", self.re), ("Im", self.im)]
+        strips = [f"{e[0]} <= {name}(z) <= {e[1]}" for name, e in parts if e and e != (-r, r)]
+        boxed = self.re and self.im and sum(max(a**2, b**2) for a, b in (self.re, self.im)) <= r**2
+        return " and ".join(strips if boxed else [f"abs(z) <= {r}", *strips])
 
 
 @dataclass(frozen=True, eq=False)

@@ -301,7 +301,8 @@ CHECKERS = {
         _grid(radius=["1000"], eps=FINER),
     ),
     "theorem-9-shallow": _listed(
-        "The same holds with the shallow product, at a depth that does not depend on eps.",
+        "Theorem 9's architecture with the shallow product is within eps of every g of the unit "
+        "ball on the whole cube.",
         _theorem_9,
         [*_TERMS, "shallow-product"],
         [p | {"multiplier": "shallow"} for p in _THEOREM],

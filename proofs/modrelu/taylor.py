@@ -15,7 +15,7 @@ from verify.calculus.domain import defined, smooth
 from verify.calculus.enclosure import enclose
 from verify.calculus.parts import realified
 from verify.errors import ClaimError
-from verify.language.expr import ONE, ZERO, Expr, I, chain, node, var
+from verify.language.expr import BINDERS, HALF, ONE, ZERO, Expr, I, chain, node, rebuild, var, walk
 from verify.language.parser import read_typed_term
 from verify.language.statement import Binding, Statement
 from verify.proofs.modrelu.architecture import Powers
@@ -39,9 +39,9 @@ class SmoothFunction:
 
         g = read_typed_term(text, names)
         self._prove(defined(g), f"{text} must be defined on the cube")
-        re, im = (realified(node(part, g)) for part in ("Re", "Im"))
+        re, im = (realified(node(part, _by_logarithms(g))) for part in ("Re", "Im"))
         for part in (re, im):
-            self._prove(smooth(part, *self.axes), f"{text} must be smooth on the cube")
+            self._prove(smooth(part, *self.axes), f"the parts of {text} must be smooth, as written")
         self.derivatives: dict[Powers, tuple[Expr, ...]] = {(): (re, im)}
         for k in range(1, order + 1):
             for powers in combinations_with_replacement(range(2 * dim), k):
@@ -84,3 +84,19 @@ class SmoothFunction:
     def _enclose(self, point: Sequence[fmpq], powers: Powers) -> list[Interval]:
         box = {axis: Interval.of(x) for axis, x in zip(self.axes, point, strict=True)}
         return [enclose(part, box) for part in self.derivatives[powers]]
+
+
+def _by_logarithms(e: Expr) -> Expr:
+    """Complex roots and powers as exp(w*log(u)), whose parts are smooth off the cut.
+
+    The two are equal where u is not zero, which the smoothness of the logarithm requires.
+    """
+    done: dict[Expr, Expr] = {}
+    for part in walk(e):
+        args = part.args if part.op in BINDERS else [done[arg] for arg in part.args]
+        exponent = HALF if part.op == "sqrt" else args[1] if part.op == "^" else ONE
+        if exponent.kind != "Z" and args[0].kind == "C":
+            done[part] = node("exp", exponent * node("log", args[0]))
+        else:
+            done[part] = rebuild(part, args)
+    return done[e]

@@ -31,7 +31,9 @@ def test_the_network_of_26_million_weights():
     assert abs(value - acb(arb(0.3).sin() * arb(0.7).cos(), arb(1).cos()) / 2) < 1e-3
 
 
-@pytest.mark.parametrize("function", ["1", "z^2/2", "exp(i*z)", "conj(z)*z/2", "1/(3 + z)"])
+@pytest.mark.parametrize(
+    "function", ["1", "z^2/2", "exp(i*z)", "conj(z)*z/2", "1/(3 + z)", "sqrt(2 + z)/2"]
+)
 def test_the_bound_holds_at_corners_and_between_nodes(function):
     built = approximate(function, order=2, eps="1/4", multiplier="shallow", grid="coarse")
     for point in ["0", "1 + i", "i", "1/8 + 7i/8", "0.31 + 0.64i"]:
