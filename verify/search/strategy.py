@@ -29,6 +29,7 @@ from verify.search import (
     shifting,
     slopes,
     squares,
+    triangle,
 )
 from verify.search.discrete import (
     classical,
@@ -118,6 +119,7 @@ MOVES = (
     Move(ranges.by_few_values, has_integers),
     Move(recurrences.by_suppositions, has_unknowns, 0.7),
     Move(moduli.by_triangle, _inequality, 0.7),
+    Move(triangle.by_terms, _inequality),
     Move(moduli.by_equations, _complex, 0.5),
     Move(moduli.by_naming_moduli, _complex, 0.8),
     Move(infinite.by_convergence, infinite.is_convergence, 0.8),
