@@ -102,9 +102,13 @@ def test_symmetries_and_shifts(entry):
 
 @entries("values")
 def test_exact_values(entry):
-    e = node(entry.name, var("x"))
-    for argument, value in entry.values.items():
-        assert agree(moved(e, fact(e, argument)), fact(e, value), BITS // 3), argument
+    for orders, (argument, value) in product(
+        product(ORDERS, repeat=len(entry.parameters) - 1), entry.values.items()
+    ):
+        e = node(entry.name, *map(num, orders), var("x"))
+        e = moved(e, fact(e, argument))
+        if not orders or true(defined(e)):
+            assert agree(e, fact(e, value), BITS // 3), e
 
 
 @entries("trend")

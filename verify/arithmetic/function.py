@@ -43,7 +43,7 @@ class Function:
     parity: Literal["odd", "even", ""] = ""
     reflection: str = ""  # f(-x) in terms of f(x), for a function without parity.
     shift: str = ""  # f(x + 1) in terms of f(x), wherever both are defined.
-    values: Mapping[str, str] = field(default_factory=dict)  # Exact values, by argument.
+    values: Mapping[str, str] = field(default_factory=dict)  # Exact values, by last argument.
     trend: Literal[-1, 0, 1] = 0  # 1 or -1 if it strictly rises or falls on its whole domain.
     sign: str = ""  # A term with the same sign as the function, wherever that is defined.
     inverse: str = ""  # g(x) with g(f(x)) = x on the whole domain of f.

@@ -35,9 +35,12 @@ class Asymptotics:
 
     def __init__(self, scale: Scale, terms: int) -> None:
         self.scale, self.terms = scale, terms
+        self.work = 0  # For a search's budget, in units of about a microsecond.
 
     def exact(self, e: Expr) -> Exact:
-        e = e if e.exact is not None else self.scale.known.simplify(e)
+        if e.exact is None:
+            self.work += 60 + 20 * len(e.free) * min(e.size, 50)
+            e = self.scale.known.simplify(e)
         return e if e.exact is None else e.exact
 
     def tidy(self, u: Series) -> Series:
@@ -58,6 +61,7 @@ class Asymptotics:
         return a + b if isinstance(a, fmpq) and isinstance(b, fmpq) else term(a) + b
 
     def _times(self, a: Coefficient, b: Coefficient) -> Coefficient:
+        self.work += 25 if isinstance(a, Expr) or isinstance(b, Expr) else 4
         if isinstance(a, Interval) or isinstance(b, Interval):
             return self.scale.size(a) * self.scale.size(b)
         return a * b if isinstance(a, fmpq) and isinstance(b, fmpq) else term(a) * b

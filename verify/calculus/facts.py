@@ -11,7 +11,7 @@ from verify.language.parser import read_formula, read_term
 
 @cache
 def _template(text: str, parameters: tuple[Expr, ...]) -> Expr:
-    is_formula = not text or any(relation in text for relation in "<>=")
+    is_formula = not text or ("piecewise" not in text and any(sign in text for sign in "<>="))
     return (read_formula if is_formula else read_term)(text, {x.name: x for x in parameters})
 
 

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 from flint import ctx, fmpq
 
 from verify.arithmetic.interval import Interval
-from verify.calculus.expansion import near, without
+from verify.calculus.expansion import Expander, near, without
 from verify.calculus.scale import CONSTANT, Monomial
 from verify.calculus.sign import ALLOWED
 from verify.calculus.signs import PRECISION, Context
@@ -50,6 +50,7 @@ class End(NamedTuple):
     side: int
     terms: int
     note: Note
+    work: int  # What it took to find.
 
 
 Ends: TypeAlias = dict[tuple[Expr, int], End]
@@ -102,38 +103,40 @@ def _leading_term(goal: Goal, prover: Prover, x: Expr, point: Expr, side: int) -
     """The expansion to use, if the claim holds near enough to the point."""
     steady = without(known(goal), x)
     for terms in _TERMS[: 4 + prover.effort]:
-        prover.spend(_work(goal, terms))
-        verdict, note = _germ(goal.claim, x, point, side, steady, terms)
-        if verdict is not None:
-            return End(point, side, terms, note) if verdict else None
+        holds, end = _germ(goal.claim, x, point, side, steady, terms)
+        prover.spend(end.work)
+        if holds is not None:
+            return end if holds else None
     return None
-
-
-def _work(goal: Goal, terms: int) -> float:
-    return min(goal.claim.size, 300) * (20 + terms * terms) * len(goal.claim.free) ** 2
 
 
 @lru_cache(maxsize=1024)
 def _germ(
     claim: Expr, x: Expr, point: Expr, side: int, facts: Context, terms: int
-) -> tuple[bool | None, Note]:
+) -> tuple[bool | None, End]:
     """Whether the claim is seen to hold near the point; None if more terms might show it."""
     with ctx.workprec(PRECISION):
+        expander = near(x, point, side, facts, terms, claim)
         try:
-            expander = near(x, point, side, facts, terms, claim)
-            series = expander.of(margin(claim))
-            holds = expander.has_signs((series, ALLOWED[claim.op]))
+            holds, note = _read(expander, claim, x, point, side)
         except Rejected:
-            return None, ()
-        if not series:
-            return holds, ("Near {} the two sides are equal", point)
-        (m, c), scale = series[0], expander.scale
-        exact = None if isinstance(c, Interval) else facts.simplify(term(c))
-        steady = exact is not None and scale.is_steady(exact)
-        note = _words(x, point, side, m, exact if steady else None)
-        if holds or (steady and not expander.guessed):
-            return holds, note
-        return (None if exact is None or terms < _TERMS[2] else False), ()
+            holds, note = None, ()
+    return holds, End(point, side, terms, note, 300 + 10 * min(claim.size, 500) + expander.work)
+
+
+def _read(
+    expander: Expander, claim: Expr, x: Expr, point: Expr, side: int
+) -> tuple[bool | None, Note]:
+    series, scale = expander.of(margin(claim)), expander.scale
+    holds = expander.has_signs((series, ALLOWED[claim.op]))
+    if not series:
+        return holds, ("Near {} the two sides are equal", point)
+    m, c = series[0]
+    exact = None if isinstance(c, Interval) else scale.known.simplify(term(c))
+    steady = exact is not None and scale.is_steady(exact)
+    if holds or (steady and not expander.guessed):
+        return holds, _words(x, point, side, m, exact if steady else None)
+    return (None if exact is None or expander.terms < _TERMS[2] else False), ()
 
 
 def _words(x: Expr, point: Expr, side: int, m: Monomial, c: Expr | None) -> Note:
@@ -213,8 +216,8 @@ def _peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
         return rest(goal, prover)
     end, *others = ends
     room = float(known(goal).enclosure(distance(x, end.point, end.side)).magnitude())
-    unit = abs(location(end.point)) / 4
-    unit = unit if unit > 1 else 1.0  # The scale on which a function may vary there.
+    # How far the expansion may hope to reach: further from a large point, and at a high order.
+    unit = max(1, end.terms / 6, abs(location(end.point)) / 4) if not is_infinite(end.point) else 1
     if not others and room <= 4 * unit and (whole := _expanded(goal, prover, x, end, None)):
         return whole
     widest = floor(log2(max(min(room / 2, unit / 2 if is_infinite(end.point) else unit), 1e-300)))
@@ -243,7 +246,7 @@ def rest(goal: Goal, prover: Prover) -> Proof:
 
 def _expanded(goal: Goal, prover: Prover, x: Expr, end: End, edge: Expr | None) -> Proof | None:
     terms = end.terms + _SPARE_TERMS
-    prover.spend(_work(goal, terms))
+    prover.spend(2 * end.work)
     try:
         done = step(goal, expand, x, end.point, end.side, terms)
     except Rejected:

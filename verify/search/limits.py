@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from verify.calculus.expansion import limit
-from verify.calculus.sign import NEGATIVE, NON_ZERO, POSITIVE
+from verify.calculus.sign import NEGATIVE, NON_ZERO
 from verify.kernel import logic
 from verify.kernel.expand import rises_from
 from verify.kernel.goal import Goal
@@ -41,9 +41,9 @@ def _is_closed(goal: Goal, x: Expr) -> bool:
 def _options(goal: Goal, prover: Prover, plan: slopes.Plan) -> Iterator[partial[Proof | None]]:
     facts, x, f = known(goal), plan.x, plan.f
     signs = seen(goal, slopes.slope_of(goal, f, x)) & NON_ZERO
-    if signs not in (NEGATIVE, POSITIVE):
+    if signs == NON_ZERO:
         return
-    lower = signs == POSITIVE
+    lower = signs != NEGATIVE
     ends = [b for b in bounds(facts, x) if b.lower == lower]
     for end in ends or [Bound(x, MINUS_OO if lower else OO, lower, strict=True)]:
         if ends and slopes.holds_at(goal, f, x, end.at):

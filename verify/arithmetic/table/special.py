@@ -92,10 +92,13 @@ ENTRIES = (
         parameters=("k", "x"),
         domain=f"k >= 0 and k == floor(k) and ({_OFF_POLES})",
         derivative="polygamma(k + 1, x)",
+        values={
+            "1": "piecewise(-euler if k == 0, (-1)^(k + 1)*factorial(k)*zeta(k + 1) otherwise)",
+            "1/2": "piecewise(digamma(1/2) if k == 0, (2^(k + 1) - 1)*polygamma(k, 1) otherwise)",
+        },
         shift="polygamma(k, x) + (-1)^k*factorial(k)/x^(k + 1)",
         facts=(
             "polygamma(0, x) == digamma(x) for x in (0, oo)",
-            "polygamma(k, 1) == (-1)^(k + 1)*factorial(k)*zeta(k + 1) for k in 1..oo",
             "(-1)^(k + 1)*polygamma(k, x) > 0 for k in 1..oo, x in (0, oo)",
         ),
         expansions=expansions.POLYGAMMA,
@@ -249,6 +252,7 @@ ENTRIES = (
         complex_domain=_COMPLEX_BESSEL_DOMAIN,
         smooth="x > 0 or nu == floor(nu)",
         derivative="(besselj(nu - 1, x) - besselj(nu + 1, x))/2",
+        values={"0": "0^abs(nu)"},
         facts=(
             "-1 <= besselj(nu, x) <= 1 for nu, x in [0, oo)",
             "besselj(nu - 1, x) + besselj(nu + 1, x) == 2*nu/x*besselj(nu, x)"
@@ -268,6 +272,7 @@ ENTRIES = (
         complex_domain=_COMPLEX_BESSEL_DOMAIN,
         smooth="x > 0 or nu == floor(nu)",
         derivative="(besseli(nu - 1, x) + besseli(nu + 1, x))/2",
+        values={"0": "0^abs(nu)"},
         facts=(
             "besseli(nu, x) > 0 for nu in [0, oo), x in (0, oo)",
             "besseli(nu - 1, x) - besseli(nu + 1, x) == 2*nu/x*besseli(nu, x)"
