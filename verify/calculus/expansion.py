@@ -74,7 +74,8 @@ class Expander(Asymptotics):
     def of(self, root: Expr) -> Series:
         done = self._done
         if not self._varies(root) and root.kind != "C":
-            return self.tidy(constant(root if root.exact is None else root.exact))
+            value = self.exact(root)  # Rationals are the fastest; other normal forms may be long.
+            return self.tidy(constant(value if isinstance(value, fmpq) else root))
         if root not in done:
             for e in walk(root, skip=done, closed=_LAZY):
                 if e not in done and (self._varies(e) or e.kind == "C"):

@@ -9,6 +9,7 @@ from flint import fmpq
 
 from verify.arithmetic.table import FUNCTIONS
 from verify.calculus import calcium
+from verify.calculus.enclosure import decide
 from verify.calculus.facts import fact
 from verify.calculus.ring import Ring
 from verify.errors import Rejected
@@ -49,6 +50,8 @@ def _reduced(term: Expr) -> Expr:
         e = part if part.op in BINDERS else rebuild(part, [done[arg] for arg in part.args])
         if e.exact is not None:
             e = num(e.exact)
+        elif e.op == "if" and (truth := decide(e.args[0], {})) is not None:
+            e = e.args[1 if truth else 2]
         elif e.op in FUNCTIONS and not calcium.knows(e) and (other := _rewritten(e)):
             e = _reduced(other)
         done[part] = e

@@ -17,7 +17,7 @@ from verify.calculus.enclosure import Box, enclose
 from verify.calculus.signs import Context, context
 from verify.calculus.taylor import coefficients
 from verify.errors import Rejected
-from verify.language.expr import PI, RELATIONS, ZERO, Expr, node, walk
+from verify.language.expr import ONE, PI, RELATIONS, ZERO, Expr, node, walk
 from verify.search.estimate import Array, quietly
 from verify.search.identify import identify
 from verify.search.isolate import roots
@@ -77,7 +77,7 @@ def critical_points(e: Expr, x: Expr, known: Context) -> list[Expr]:
         if low - slack <= at <= high + slack and is_new and is_critical(e, x, point, known.box):
             found[at] = known.simplify(point)
 
-    for point in landmarks(e, x, known):
+    for point in (*landmarks(e, x, known), ZERO, ONE):
         if not point.free:
             note(point)
     misses = 0

@@ -71,7 +71,7 @@ def comes_first(goal: Goal, prover: Prover) -> bool:
 def by_expansion(goal: Goal, prover: Prover) -> Proof | None:
     """A claim in one variable."""
     (x,), facts = variables(goal.claim), known(goal)
-    prover.spend(400 + 40 * goal.claim.size)
+    prover.spend(600 + 15 * min(goal.claim.size, 500))
     span = facts.enclosure(x)
     points = [
         *([] if span.lo.is_finite() else [MINUS_OO]),
@@ -232,7 +232,9 @@ def _peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
             close = compare(distance(x, end.point, end.side), "<=", radius)
         done = step(goal, logic.cases, close)
         defined, inside, outside = done.subgoals
-        if proof := _expanded(inside, prover, x, end, edge):
+        if proof := _expanded(
+            inside, prover, x, end._replace(terms=end.terms + min(halvings, 5)), edge
+        ):
             return done.close(prover.need(defined), proof, _peel(outside, prover, x, others))
     raise Stuck
 
