@@ -73,7 +73,7 @@ class Architecture:
             powers for j in range(n) for powers in combinations_with_replacement(range(2 * d), j)
         ]
         self.nodes = (2 * k + 1) ** (2 * d)
-        self.terms = self.nodes * len(self.shapes)
+        self.terms: int = self.nodes * len(self.shapes)
         self.longest = 2 * d + n - 1
         fine = self.eps / (share * self.longest * self.terms)
         self.multiplier: Certified = choose(multiplier, "multiplier", MULTIPLIERS)(RADIUS, fine)
@@ -84,7 +84,7 @@ class Architecture:
         rough, factor_error = self.multiplier.error, bump(k, 0, self.delta).error
         guard(rough < fmpq(1, self.longest + 1), "the multiplier is too rough for Lemma 10")
         guard(factor_error <= rough**2, "the factors are too rough for Lemma 10")
-        self.term_error = 3 * self.longest * rough
+        self.term_error: fmpq = 3 * self.longest * rough
         self.taylor_error: fmpq = sharp / k**n  # Row `taylor`, for each real part.
 
     @property

@@ -30,8 +30,8 @@ from verify.proofs.modrelu.network import (
     select,
 )
 
-# Pairs (c, o) with |o| = 1, sum(c) = sum(c conj(o)^2) = 0 and sum(c o^2) = 1: row `rational-square`.
-# The sixth roots of unity would serve too, but they are not Gaussian rationals.
+# Pairs (c, o) with |o| = 1, sum(c) = sum(c conj(o)^2) = 0 and sum(c o^2) = 1, as in the row
+# `rational-square`. The sixth roots of unity would serve too, but are not Gaussian rationals.
 DIRECTIONS = (
     (Gaussian(fmpq(25, 64)), ONE),
     (Gaussian(fmpq(-25, 128), fmpq(-25, 96)), Gaussian(fmpq(3, 5), fmpq(4, 5))),

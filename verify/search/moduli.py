@@ -16,7 +16,7 @@ from verify.calculus.signs import Context
 from verify.kernel import logic
 from verify.kernel.algebra import algebra
 from verify.kernel.goal import Goal
-from verify.kernel.proof import Proof
+from verify.kernel.proof import Note, Proof
 from verify.language.expr import (
     BINDERS,
     ONE,
@@ -291,7 +291,7 @@ def _add_up(
         return None
 
     script = Script(goal, prover)
-    note = ("By the triangle inequality it is enough that {}", enough) if slack.free else ()
+    note: Note = ("By the triangle inequality it is enough that {}", enough) if slack.free else ()
     script.do(logic.have, enough, by=under(plain), note=note)
     _with_sources(script, parts)
     script.do(logic.have, _step(), by=under((), lambda g, p: _step_proof(g, p.strategy)))
