@@ -61,6 +61,7 @@ class Program:
         self._groups = []
         self._constants = slice(0), np.zeros((2, 0, 1))
         self._terms: list[tuple[int, int]] = []
+        self.powers = len([i for i in order if steps[i][0] == "^"])  # Arb takes negative bases.
         self.by_arb = 0  # How many steps are taken one box at a time.
         start = 2 * n
         for (_, op), group in schedule:

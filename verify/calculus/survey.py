@@ -60,14 +60,14 @@ class Problem:
         self.root = Root(hypotheses, self.variables)
         # What closes a cell besides the claim, each with the variables that must not have moved.
         self.escapes = [(negation(h), self._mentioned(h)) for h in self.constraints]
-        self._multipliers: dict[Expr, tuple[Expr, Expr]] = {}
+        self.multipliers: dict[Expr, tuple[Expr, Expr]] = {}
         if claim.op in ("<", "<=") and len(self.variables) > 1:
             for h in [h for h in self.constraints if h.op in ("<", "<=", "==")][:MAX_MULTIPLIERS]:
                 # Lagrange: where h holds, m*margin(h) >= 0 if m >= 0 or h is an equation.
-                m = fresh(f"m{len(self._multipliers)}", "R", claim, *hypotheses)
+                m = fresh(f"m{len(self.multipliers)}", "R", claim, *hypotheses)
                 stronger = node(claim.op, node("*", m, margin(h)), margin(claim))
                 self.escapes.append((stronger, self._mentioned(h)))
-                self._multipliers[stronger] = m, h
+                self.multipliers[stronger] = m, h
         formulas = [claim, *(escape for escape, _ in self.escapes)]
         self.margins = {atom: margin(atom) for atom in atoms(*formulas)}
 
@@ -89,10 +89,10 @@ class Problem:
         tape, own = self.tape, atoms(self.claim)
         margins = []
         for atom, term in self.margins.items():
-            if atom in self._multipliers:
-                m, h = self._multipliers[atom]
+            if atom in self.multipliers:
+                m, h = self.multipliers[atom]
                 tape.registers[m] = tape.multiplier(margin(self.claim), margin(h), h.op == "==")
-            sharpest = atom in own or atom in self._multipliers
+            sharpest = atom in own or atom in self.multipliers
             margins.append(tape.sharp(term, self.order if sharpest else min(self.order, 1)))
         moving = tape.moving(margins[0]) if self.claim.op in ("<", "<=") and self.order else []
         slopes = [

@@ -9,7 +9,7 @@ from verify.calculus.survey import is_plain
 from verify.kernel.enclose import MAX_BITS, enclose
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, step
-from verify.language.expr import RELATIONS, Expr, walk
+from verify.language.expr import RELATIONS, Expr, variables, walk
 from verify.language.logic import margin
 from verify.search import sample
 from verify.search.cuts import Chooser, Violated
@@ -21,8 +21,11 @@ MAX_SECOND_ORDER = 40_000  # Nodes of the claim, times the entries of its Hessia
 
 def comes_first(goal: Goal, prover: Prover) -> bool:
     """Whether the goal is a link of the statement itself, and seems to have slack on a box."""
-    is_link = all(outer.claim.op == "and" for outer in prover.path[:-1])
-    return is_link and _is_bounded(goal) and not _touches(goal)
+    return _is_link(prover) and _is_bounded(goal) and _has_slack(goal)
+
+
+def _is_link(prover: Prover) -> bool:
+    return all(outer.claim.op == "and" for outer in prover.path[:-1])
 
 
 def _is_bounded(goal: Goal) -> bool:
@@ -30,20 +33,28 @@ def _is_bounded(goal: Goal) -> bool:
     return all(x in box and box[x].is_finite() for x in goal.claim.free)
 
 
-def _touches(goal: Goal) -> bool:
-    """Whether samples meet equality in several variables, where cells can multiply without end."""
+def _has_slack(goal: Goal) -> bool:
+    """Whether samples stay clear of equality, near which cells in several variables multiply."""
     claim = goal.claim
-    if claim.op not in RELATIONS or len(claim.free) < 2 or not is_plain(claim):
-        return False
+    if (
+        claim.op not in RELATIONS
+        or not is_plain(claim)
+        or len(variables(claim, *goal.hypotheses)) < 2
+    ):
+        return True
     value, error = sample.values(margin(claim), sample.points(goal.hypotheses, claim.free))
-    return bool(np.any((abs(value) <= 4 * error) & (error < np.inf)))
+    return not np.any((abs(value) <= 4 * error) & (error < np.inf))
 
 
 def by_few_boxes(goal: Goal, prover: Prover) -> Proof | None:
     """For the subgoals of other tactics, most of which touch equality, and unbounded domains."""
-    if not _is_bounded(goal) and (len(goal.claim.free) > 1 + prover.effort):
+    free, bounded, own = goal.claim.free, _is_bounded(goal), _is_link(prover)
+    if not bounded and len(free) > 1 and not (own and prover.effort):
         return None
-    return prover.attempt(by_boxes, goal, most=4000 * 10**prover.effort)
+    alone = len(free) == 1 and not any(free < h.free for h in goal.hypotheses)
+    promising = alone or (own and prover.effort > 1) or (bounded and _has_slack(goal))
+    most = 4000 * 10**prover.effort if promising else 2000 * 2**prover.effort
+    return prover.attempt(by_boxes, goal, most=most)
 
 
 def by_boxes(goal: Goal, prover: Prover) -> Proof | None:
@@ -51,6 +62,8 @@ def by_boxes(goal: Goal, prover: Prover) -> Proof | None:
     claim = goal.claim
     if claim.op == "==" or len(claim.free) > MAX_VARIABLES or not is_plain(claim):
         return None
+    if any(part.op == "apply" for part in walk(claim, closed=())):
+        return None  # Nothing is known of an unknown function on a cell.
     try:
         return subdivide(goal, prover, _bits(goal), 4 * 8**prover.effort)
     except Violated as violated:

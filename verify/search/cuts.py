@@ -12,17 +12,21 @@ from verify.arithmetic.floats import Floats
 from verify.calculus.enclosure import decide
 from verify.calculus.subdivision import WIDE, Cell, Face
 from verify.calculus.survey import Problem, Rough, Survey, shown
-from verify.kernel.enclose import BATCH, CLOSED, FACES, MAX_HALVINGS, OPEN
+from verify.kernel.enclose import CLOSED, FACES, MAX_HALVINGS, OPEN
 from verify.language.expr import Expr
 from verify.language.logic import negation
+from verify.search import dive
 from verify.search.prover import Prover, Stuck
 
 Mask = NDArray[np.bool_]
 Indices = NDArray[np.intp]
 
 MAX_OPEN = 8  # Faces that are left to other tactics.
-MAX_DEPTH = 20  # Rounds with few cells. Many more only chase a singular point.
+MAX_DEPTH = 20  # Rounds with few open cells. Many more only chase a singular point.
 _FIRST_MOVES = {1: "5", 2: "33"}  # In doubles, so many cells cost little more than one.
+_FEW = 6
+_CONTACT = 3000  # The work for a claim that seems to touch equality, in the first round.
+_DIVE_AFTER = 15_000
 _BLUR = 4  # A margin within so many rounding errors of 0 is too close to call.
 
 
@@ -43,6 +47,8 @@ class Chooser:
         self.closed = self.open = 0
         self._rounds: list[str] = []
         self._depth = 0
+        self._start = prover.left
+        self._contact: bool | None = None  # Whether the margin seems to vanish, once looked into.
 
     def recorded(self) -> str:
         return " ".join(self._rounds)
@@ -51,8 +57,9 @@ class Chooser:
         with np.errstate(all="ignore"):
             moves = self._next(survey) if self._rounds else self._first(survey)
         self._rounds.append(" ".join(moves))
-        self.closed += moves.count(CLOSED)
-        self._depth += len(moves) < BATCH
+        closed = moves.count(CLOSED)
+        self.closed += closed
+        self._depth += len(moves) - closed <= _FEW
         if self._depth > MAX_DEPTH * 2**self.prover.effort:
             raise Stuck
         return moves
@@ -72,12 +79,14 @@ class Chooser:
 
     def _next(self, survey: Survey) -> list[str]:
         program, count = survey.problem.program, len(survey.cells)
-        overhead, each = 150 + 5 * program.calls, 2 + program.size / 150 + 8 * program.by_arb
+        overhead = 150 + 5 * program.calls
+        each = 2 + program.size / 150 + 2 * program.powers + 8 * program.by_arb
         self.prover.spend(overhead + each * count)
         rough = survey.rough()
         moves = [CLOSED] * count
         if not len(left := np.flatnonzero(~rough.closed)):
             return moves
+        self._look_ahead(survey, rough, left)
         blind = self._blind(survey, rough, left)
         if len(self._rounds) == 1 and len(left) == count and blind.all():
             self.patience += (
@@ -97,6 +106,24 @@ class Chooser:
                 tries -= word != CLOSED
             moves[i] = word
         return moves
+
+    def _look_ahead(self, survey: Survey, rough: Rough, left: Indices) -> None:
+        """In several variables, cells multiply without end where the margin vanishes."""
+        problem, spent = survey.problem, self._start - self.prover.left
+        if len(problem.variables) < 2 or spent < min(max(self._start / 4, _CONTACT), _DIVE_AFTER):
+            return
+        if problem.claim.op == "!=" and self._contact is None:  # Mostly a pole at an open end.
+            self._contact = True
+        if self._contact is None and problem.claim.op in ("<", "<=") and not problem.program.by_arb:
+            values = rough.at_centre[0, 0].take(left)
+            if len(known := np.flatnonzero(np.isfinite(values))):
+                self.prover.spend(dive.WORK)
+                bottom = dive.dive(problem, survey.cells[left[known[np.argmin(values[known])]]])
+                self._contact = bottom.vanishes
+                if bottom.vanishes:
+                    self._examine(problem, bottom.point)
+        if self._contact and spent > _CONTACT * 5**self.prover.effort:
+            raise Stuck
 
     def _blind(self, survey: Survey, rough: Rough, left: Indices) -> Mask:
         """The cells at whose centre doubles do not settle the claim, so that no cut will help."""
@@ -197,7 +224,9 @@ def _words(rough: Rough, left: Indices, blind: Mask, spare: float) -> list[str]:
 
 def _cuts_needed(rough: Rough, left: Indices, free: Mask, most: int) -> Indices:
     """A cut in every variable brings the enclosure about five times nearer the centre's value."""
-    if len(rough.problem.margins) > 1 or len(left) <= 6:  # Near the least margin, it says little.
+    if (
+        len(rough.problem.margins) > 1 or len(left) <= _FEW
+    ):  # Near the least margin, it says little.
         return np.full(len(left), most)
     value = -rough.at_centre[1, 0].take(left)
     excess = (value + rough.margins[1, 0].take(left)) / value
