@@ -77,7 +77,8 @@ def critical_points(e: Expr, x: Expr, known: Context) -> list[Expr]:
         if low - slack <= at <= high + slack and is_new and is_critical(e, x, point, known.box):
             found[at] = known.simplify(point)
 
-    for point in (*landmarks(e, x, known), ZERO, ONE):
+    usual = (point for point in (ZERO, ONE) if may_vanish(e, {x: point}))
+    for point in (*landmarks(e, x, known), *usual):
         if not point.free:
             note(point)
     misses = 0
