@@ -161,3 +161,9 @@ def test_drawn_points_catch_a_naive_implementation():
     seeded = settings(derandomize=True, database=None)
     point = find(verify.points(claim), lambda p: np.exp(p["x"]) - 1 <= 0, settings=seeded)
     assert 0 < point["x"] < 1e-15
+
+
+def test_a_counterexample_keeps_the_authors_wording():
+    result = verify.prove("3 >= f(x) > x for x in [0, 1]", context=["let f(t) = t^2 + t"])
+    assert result.failure == "f(x) > x"
+    assert [term for term, _ in result.sides] == ["f(x)", "x"]

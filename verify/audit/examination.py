@@ -99,7 +99,10 @@ class Examination:
                 return self._settle(kind, question, echo)
             seconds, timed_out = round(time.monotonic() - start, 4), isinstance(stop, TimedOut)
             return Answer(replace(echo, reason=str(stop), timed_out=timed_out, seconds=seconds))
-        return Answer(replace(result, latex=echo.latex, seconds=seconds), entries)
+        return Answer(
+            replace(result, latex=echo.latex, context_latex=echo.context_latex, seconds=seconds),
+            entries,
+        )
 
     def run_checker(self, audit: str, thorough: bool) -> None:
         """Give the verdict on a row that a bundled checker settles."""

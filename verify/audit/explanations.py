@@ -5,8 +5,8 @@ from __future__ import annotations
 from verify.audit.account import at
 from verify.audit.exhibit import Curve, Plot
 from verify.audit.question import Answer
-from verify.audit.reading import read_point
-from verify.audit.result import BestConstant, Point, Sample, Survey
+from verify.audit.reading import as_written, read_point
+from verify.audit.result import BestConstant, Enclosure, Point, Sample, Survey
 from verify.audit.settler import Settler
 from verify.language.typeset import latex
 from verify.search.worst import survey as examine
@@ -28,12 +28,19 @@ def survey(settler: Settler, samples: int, witness: Point | None) -> Survey:
         caption = f"The margin along {margins.x_label}"
         caption += f", with {at(margins.through)}" if margins.through else ""
         plot = Plot(caption, margins.x_label, "margin", [Curve("margin", margins.x, margins.y)])
-    elif (ranked := sorted(float(s.margin[0]) for s in found.samples if s.margin))[1:]:
+    elif (ranked := sorted(_size(s.margin) for s in found.samples if s.margin))[1:] and any(ranked):
         curve = Curve("margin", list(range(1, len(ranked) + 1)), ranked, "points")
         caption = "The margins of the samples, in order"
-        plot = Plot(caption, "rank", "margin", [curve], log_y=ranked[0] > 0)
+        plot = Plot(caption, "rank", "margin", [curve], log_y=0 < 1000 * ranked[0] < ranked[-1])
     drawn, worst = ([Sample(*row) for row in rows] for rows in (found.samples, found.worst))
-    return Survey(found.sides, drawn, worst, found.tried, plot)
+    words = as_written(settler.statement)
+    return Survey([words.get(side, side) for side in found.sides], drawn, worst, found.tried, plot)
+
+
+def _size(margin: Enclosure) -> float:
+    """The value nearest to zero, so that an equality is not drawn as noise."""
+    low, high = map(float, margin)
+    return max(low, min(high, 0.0))
 
 
 def repairs(settler: Settler) -> list[Answer]:

@@ -18,21 +18,24 @@ _COLOURS = {"proved": "#2e8b57", "refuted": "#d1453b", "undefined": "#d1453b"}
 
 
 def statement_html(result: Result) -> str:
-    """The statement as MathML; as text if it is prose, or too much for the typesetter."""
+    return typeset(result.latex, result.statement) if result.latex else escape(result.statement)
+
+
+def typeset(latex: str, text: str) -> str:
+    """MathML, or the text if there is no LaTeX or it is too much for the typesetter."""
     from xml.etree.ElementTree import ParseError, fromstring, tostring
 
     from math_core import LatexError, LatexToMathML
 
-    if not result.latex:
-        return escape(result.statement)
+    plain = f"<code>{escape(text)}</code>"
     try:
-        markup = LatexToMathML().convert_with_local_state(result.latex, displaystyle=True)
+        markup = LatexToMathML().convert_with_local_state(latex, displaystyle=True)
         markup = markup.replace(_SPACED_CALL, "<mrow><mo>(")
         math = fromstring(markup.replace("&ApplyFunction;", "\u2061"))
         _tighten(math)
-        return "<wbr>".join(tostring(piece, encoding="unicode") for piece in _pieces(math))
+        return "<wbr>".join(tostring(piece, encoding="unicode") for piece in _pieces(math)) or plain
     except (LatexError, ParseError, RecursionError):
-        return f"<code>{escape(result.statement)}</code>"
+        return plain
 
 
 def _tighten(element: Element) -> bool:

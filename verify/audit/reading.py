@@ -13,10 +13,12 @@ from verify.kernel.checker import Finding
 from verify.kernel.witness import Counterexample
 from verify.language import variants
 from verify.language.expr import Expr
-from verify.language.parser import read_statement, read_term
+from verify.language.logic import links
+from verify.language.parser import read_folded, read_statement, read_term
+from verify.language.printer import show
 from verify.language.statement import Statement
 from verify.language.tokens import Source, tokenize
-from verify.language.typeset import latex
+from verify.language.typeset import latex, latex_context
 
 read = lru_cache(maxsize=256)(read_statement)
 
@@ -42,8 +44,24 @@ def established(question: Question) -> dict[str, Established]:
     }
 
 
+def as_written(statement: Statement) -> dict[str, str]:
+    """The sides and links of a chain as the kernel shows them, mapped to the author's wording."""
+    relation = statement.relation
+    written = read_folded(statement).relation if statement.context else relation
+    if not relation.op == written.op == "chain":
+        return {}
+    sides = [show(side) for side in written.args]
+    steps = map(" ".join, zip(sides, written.name.split(), sides[1:], strict=False))
+    expanded = map(show, (*relation.args, *links(relation)))
+    return dict(zip(expanded, (*sides, *steps), strict=True))
+
+
 def refutation(found: Counterexample) -> Result:
-    details: dict[str, Any] = {"failure": found.failure, "sides": found.sides, "near": found.near}
+    words = as_written(found.statement)
+    failure = words.get(found.failure, found.failure)
+    sides = [(words.get(term, term), ends) for term, ends in found.sides]
+    sides.sort(key=lambda side: not failure.startswith(f"{side[0]} "))
+    details: dict[str, Any] = {"failure": failure, "sides": sides, "near": found.near}
     return stated(found.statement, Verdict(found.verdict), found.witness, **details)
 
 
@@ -63,15 +81,17 @@ def statement_of(question: Question) -> Statement:
     return read(question.statement, tuple(question.context), preamble=question.preamble)
 
 
-def _echo(statement: Statement) -> Result:
-    return stated(statement, Verdict.UNDECIDED, latex=latex(statement))
+def _echo(statement: Statement, **details: Any) -> Result:
+    return stated(statement, Verdict.UNDECIDED, latex=latex(statement), **details)
 
 
 def understand(question: Question) -> Result:
     statement = statement_of(question)
     if question.best:
         variants.require_constant(statement, tokenize(Source(question.best))[0])
-    return _echo(statement)
+    return _echo(
+        statement, context_latex=tuple(latex_context(statement)) if statement.context else ()
+    )
 
 
 def chain(question: Question) -> tuple[list[Result], Result | None]:

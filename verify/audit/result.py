@@ -80,6 +80,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     seconds: float
     context: Sequence[str] = ()  # The declarations that the statement needs.
     latex: str = ""  # Empty for a statement in prose.
+    context_latex: Sequence[str] = ()
 
     # Its place in an audit.
     id: str = ""

@@ -2,15 +2,24 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from pathlib import Path
 
 from jinja2 import Environment, FileSystemLoader, StrictUndefined
 from markupsafe import Markup
 
 from verify.audit import account
-from verify.audit.notebook import statement_html
+from verify.audit.notebook import statement_html, typeset
 from verify.audit.result import Report, Status
 from verify.report import graph, plot, prose
+
+
+@lru_cache(maxsize=1024)
+def _declaration(line: str, latex: str) -> Markup:
+    """Its opening words, such as `let` or `suppose ID:`, and the rest typeset."""
+    words = line.split(" ", 2 if line.startswith("suppose") else 1)
+    opening = Markup('<span class="quiet">{}</span> ').format(" ".join(words[:-1]))
+    return opening + Markup(typeset(latex, words[-1]))
 
 
 def page(report: Report) -> str:
@@ -28,6 +37,7 @@ def page(report: Report) -> str:
         prose=prose,
         Status=Status,
         typeset=lambda result: Markup(statement_html(result)),
+        declaration=_declaration,
         rows={claim.id: claim for claim in report.claims},
     )
     return account.printable(templates.get_template("report.html").render(report=report))
