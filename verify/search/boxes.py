@@ -49,6 +49,8 @@ def _has_slack(goal: Goal) -> bool:
 def by_few_boxes(goal: Goal, prover: Prover) -> Proof | None:
     """For the subgoals of other tactics, most of which touch equality, and unbounded domains."""
     free, bounded, own = goal.claim.free, _is_bounded(goal), _is_link(prover)
+    if any(x.kind == "C" for x in free):
+        return None
     if not bounded and len(free) > 1 and not (own and prover.effort):
         return None
     alone = len(free) == 1 and not any(free < h.free for h in goal.hypotheses)
