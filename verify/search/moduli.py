@@ -292,8 +292,7 @@ def _add_up(
 
     script = Script(goal, prover)
     note: Note = ("By the triangle inequality it is enough that {}", enough) if slack.free else ()
-    script.do(logic.have, enough, by=under(plain), note=note)
-    _with_sources(script, parts)
+    _with_sources(script, parts).do(logic.have, enough, by=under(plain), note=note)
     script.do(logic.have, _step(), by=under((), lambda g, p: _step_proof(g, p.strategy)))
     for (weight, small), (w, c) in zip(parts, chain, strict=False):
         script.do(logic.use, _step(), [weight, small.term, w, small.bound, c])
