@@ -251,8 +251,8 @@ def _besselj(nu: Interval, x: Interval) -> Interval:
     if nu.lo >= 0 and nu.lo < nu.hi:
         # Schlaefli's integral (DLMF 10.9.6) bounds the derivative in the order.
         order, reach = nu.middle(), 1 / (x + nu)
-        slope = (elementary.pi() / 2 + reach + reach**2) * SIGNED_UNIT
-        return (_besselj(Interval.of(order), x) + slope * (nu - order)).clip(bound)
+        drift = (elementary.pi() / 2 + reach + reach**2) * SIGNED_UNIT
+        return (_besselj(Interval.of(order), x) + drift * (nu - order)).clip(bound)
     if x.hi < 8:
         bound = _power_series(-1, nu, x).clip(bound)
     m = x.middle()

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import lru_cache
-from math import inf, isfinite
+from math import inf, isfinite, nan
 
 import numpy as np
 from flint import arb, ctx
@@ -35,9 +35,10 @@ _ZOOM = np.linspace(0, 1, 65)
 
 
 def location(point: Expr) -> float:
+    """NaN if it has none, or none that a float can hold."""
     with ctx.workprec(_BITS):
         size = enclose(point, {})
-    return float(size.middle()) if size.is_finite() else float("nan")
+    return float(size.middle()) if size.magnitude() < 1e300 else nan
 
 
 def may_vanish(e: Expr, at: dict[Expr, Expr]) -> bool:
@@ -85,9 +86,9 @@ def critical_points(e: Expr, x: Expr, known: Context) -> list[Expr]:
     for a, b in sorted(_dips(e, x, low, high), key=lambda dip: abs(dip[0])):
         if misses < _MISSES and len(found) < MAX_POINTS and not any(a <= at <= b for at in found):
             guesses = (point for point in _guesses(e, x, a, b) if a <= location(point) <= b)
-            if point := next((p for p in guesses if may_vanish(e, {x: p})), None):
-                note(point)
-            misses += point is None
+            if zero := next((point for point in guesses if may_vanish(e, {x: point})), None):
+                note(zero)
+            misses += zero is None
     for end in (low, high):  # One that the hypotheses do not state outright.
         if isfinite(end) and all(abs(end - at) > _NEAR * abs(end) for at in found):
             for point in identify(end, 1e-14 * abs(end))[:1]:

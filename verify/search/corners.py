@@ -42,7 +42,7 @@ def by_uniform_expansion(goal: Goal, prover: Prover) -> Proof | None:
     for x in (x for x in unknowns if x.kind == "R"):
         if all(known(goal).enclosure(p).is_finite() for p in unknowns if p is not x):
             tactic = partial(around, x=x, points=(points := _faces(goal, x)))
-            if points and (proof := prover.attempt(tactic, goal, 0.8)):
+            if points and (proof := prover.attempt(tactic, goal, 0.95)):
                 return proof
     return None
 

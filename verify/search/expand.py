@@ -241,7 +241,7 @@ def _peel(goal: Goal, prover: Prover, x: Expr, ends: list[End]) -> Proof:
 
 def rest(goal: Goal, prover: Prover) -> Proof:
     """What is left should have slack, so subdivision comes first."""
-    if proof := prover.proved.get(goal) or prover.attempt(by_boxes, goal, 0.8):
+    if proof := prover.proved.get(goal) or prover.attempt(by_boxes, goal, 0.9):
         prover.proved[goal] = proof
     return prover.need(goal)
 

@@ -40,23 +40,24 @@ _FIELD = ("+", "-", "*", "/", "neg")
 def by_logarithmic_scale(goal: Goal, prover: Prover) -> Proof | None:
     """Put u = log(x) if a function is taken of a logarithm, as then much happens at huge x."""
     (x,), facts = variables(goal.claim), known(goal)
-    parts = walk(goal.claim)
-    slow = {e.args[0] for e in parts if e.op == "lambertw"} | {
-        inner.args[0]
-        for e in parts
-        if e.op not in (*_FIELD, *RELATIONS)
-        and (prover.effort or e.op != "^" or e.args[1].kind != "Z")
-        for inner in walk(*e.args)
-        if inner.op == "log"
-    }
     u = fresh("u", "R", goal.claim, *goal.hypotheses)
-    for argument in (e for e in parts if e in slow and x in e.free):
+    for argument in dict.fromkeys(_slow_arguments(goal.claim, x, powers=prover.effort > 0)):
         size = facts.enclosure(node("log", argument))
         found = roots(x, argument, node("exp", u))
         if len(found) == 1 and size.magnitude() > 40 and facts.signs(argument) == POSITIVE:
             change = Change(x, u, node("log", argument), found[0].at)
             return changed(Script(goal, prover), [change]).finish()
     return None
+
+
+def _slow_arguments(e: Expr, x: Expr, powers: bool) -> Iterator[Expr]:
+    """Of Lambert's W, and of logarithms inside a function or, if asked, inside a whole power."""
+    for part in walk(e):
+        is_whole_power = part.op == "^" and part.args[1].kind == "Z"
+        if part.op == "lambertw" and x in part.free:
+            yield part.args[0]
+        elif part.op not in (*_FIELD, *RELATIONS) and (powers or not is_whole_power):
+            yield from (u.args[0] for u in walk(*part.args) if u.op == "log" and x in u.free)
 
 
 def _periods(e: Expr, x: Expr, goal: Goal) -> Iterator[Expr]:
@@ -73,9 +74,9 @@ def _periods(e: Expr, x: Expr, goal: Goal) -> Iterator[Expr]:
     ]
     if not periods or any(period.free for period in periods):
         return
-    ratios = [facts.simplify(periods[0] / period).exact for period in periods]
-    if all(ratios):
-        common = facts.simplify(node("abs", periods[0]) / num(reduce(fmpq.gcd, ratios)))  # type: ignore[arg-type]
+    ratios = [r for period in periods if (r := facts.simplify(periods[0] / period).exact)]
+    if len(ratios) == len(periods):
+        common = facts.simplify(node("abs", periods[0]) / num(reduce(fmpq.gcd, ratios)))
         yield from (facts.simplify(common / 2), common)
 
 

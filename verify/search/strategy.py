@@ -155,7 +155,7 @@ MOVES = (
     Move(expand.by_expansion, _single, 0.9),
     Move(boxes.by_few_boxes, _single, 0.5),
     Move(corners.by_isolated_points, _several, 0.5, effort=1),
-    Move(corners.by_uniform_expansion, _several, 0.3, effort=2),
+    Move(corners.by_uniform_expansion, _several, 0.8, effort=2),
     Move(peeling.by_same_function, _inequality, 0.7),
     Move(plane.by_vanishing_argument, _complex, FINAL),
     Move(plane.by_majorant, _complex_inequality, 0.4),
@@ -214,9 +214,6 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
         return None
     touches = expand.comes_first(goal, prover)
     early = not touches and boxes.comes_first(goal, prover)
-    again = early and prover.effort and _several(goal)  # Boxes alone have failed once.
-    if again and (proof := prover.attempt(corners.by_uniform_expansion, goal, 0.4)):
-        return proof
     if early and (proof := prover.attempt(boxes.by_boxes, goal, 0.9)):
         return proof
     if proof := prover.attempt(by_evidence, goal):
