@@ -34,6 +34,7 @@ from verify.search import (
 from verify.search.discrete import (
     classical,
     comparison,
+    compounding,
     gaps,
     infinite,
     ranges,
@@ -130,6 +131,7 @@ MOVES = (
     Move(comparison.by_standard_bounds, has_aggregates, 0.5),
     Move(recurrences.by_invariants, has_unknowns),
     Move(recurrences.by_unfolding, has_integers, 0.7),
+    Move(recurrences.by_course_of_values, has_unknowns),
     Move(summation.by_merging, has_aggregates),
     Move(comparison.by_comparison, has_aggregates),
     Move(summation.by_special_forms, has_aggregates, 0.8),
@@ -139,6 +141,7 @@ MOVES = (
     Move(gaps.by_gaps, has_integers),
     Move(classical.by_irrationality, has_integers),
     Move(classical.by_one_binomial_term, has_integers),
+    Move(compounding.by_compounding, _inequality, 0.5),
     Move(infinite.by_descent, has_integers),
     Move(ranges.by_relaxing, ranges.is_analytic),
     Move(recurrences.by_induction, has_integers),

@@ -86,13 +86,10 @@ def _by_cases(goal: Goal, prover: Prover, plan: Plan, conditions: Sequence[Expr]
     """The step is possible where all the conditions hold. Every other case is a base."""
     if not conditions:
         return _step(goal, prover, plan)
-    done = step(goal, logic.cases, exception := negation(conditions[0]))
+    done = step(goal, logic.cases, negation(conditions[0]))
     defined, base, rest = done.subgoals
     onward = _by_cases(rest, prover, plan, conditions[1:])
-    single = exception is compare(plan.n, "<", known(goal).simplify(plan.low + 1))
-    note = ("Base: {}", compare(plan.n, "==", plan.low) if single else exception)
-    kept = [h for h in base.hypotheses if h is not _hypothesis(goal)]
-    script = Script(base, prover).do(logic.weaken, kept, note=note)
+    script = keep(Script(base, prover), [h for h in base.hypotheses if h is not _hypothesis(goal)])
     return done.close(prover.need(defined), script.finish(_guided(plan, None)), onward)
 
 

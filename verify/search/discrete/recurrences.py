@@ -7,17 +7,19 @@ from dataclasses import replace
 from functools import partial
 
 from verify.calculus.sign import NEGATIVE
+from verify.kernel import integer
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import Expr, is_infinite, substitute, walk
 from verify.language.logic import margin
 from verify.search.discrete.cancelling import essence
-from verify.search.discrete.induction import Guide, Plan, conclude, induct
+from verify.search.discrete.induction import Guide, Plan, conclude, eliminate, induct
 from verify.search.discrete.invariants import recurrences, strengthen
 from verify.search.discrete.opaque import OPAQUE, involves, opaque_terms, particular, subterms
 from verify.search.discrete.ranges import ends, integer_variables, restated, span
 from verify.search.discrete.summation import rescale, rescales
-from verify.search.discrete.unfolding import offset
+from verify.search.discrete.suppositions import add, instances
+from verify.search.discrete.unfolding import aggregates, offset
 from verify.search.prover import Prover, Script, Stuck
 from verify.search.sample import plausible
 from verify.search.steps import keep, known
@@ -129,4 +131,19 @@ def _by_any_induction(goal: Goal, prover: Prover) -> Proof | None:
         few = (found := span(goal, n)) is not None and found[1] <= 16
         if _counts(goal, n) and not few and (proof := induct_on(goal, prover, n)):
             return proof
+    return None
+
+
+def by_course_of_values(goal: Goal, prover: Prover) -> Proof | None:
+    """Where a supposition bounds a term by a sum of earlier ones, assume the claim for all those."""
+    bodies = [h.args[1] for h in goal.hypotheses if h.op == "forall"]
+    if prover.nested(by_course_of_values) > 1 or not aggregates(*bodies):
+        return None
+    for n in integer_variables(*subterms(["apply"], goal.claim)):
+        for low in ends(goal, n, lower=True)[:1]:
+            found = instances(goal, prover)
+            note = ("By induction on {}, assume the claim for all smaller values", n)
+            script = Script(goal, prover).do(integer.induct, [n], n - low, note=note)
+            add(script, found)
+            return eliminate(script, aggregates(*particular(script.goal)))
     return None

@@ -9,7 +9,7 @@ from verify.arithmetic.table import FUNCTIONS
 from verify.calculus.derivative import derivative
 from verify.calculus.domain import defined, whole
 from verify.calculus.sign import NEGATIVE
-from verify.kernel import logic
+from verify.kernel import integer, logic
 from verify.kernel.algebra import algebra
 from verify.kernel.derivative import rises, table
 from verify.kernel.goal import Goal
@@ -122,7 +122,12 @@ def _by_bounds(goal: Goal, prover: Prover) -> Proof:
     """All that is kept of a floor is that it is an integer less than 1 below its argument."""
     script = Script(goal, prover)
     while found := _roundings(script.goal):
-        _name(script, found[0])
+        q = _name(script, found[0])
+        for least in (1, 0):  # Often the whole use of rounding.
+            if plausible(script.goal.show(bound := compare(least, "<=", q))):
+                if not known(script.goal).holds(bound):
+                    script.maybe(integer.gap, num(least - 1), q, share=0.2)
+                break
     tighten(script)
     return script.finish()
 
