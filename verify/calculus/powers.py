@@ -184,5 +184,7 @@ def modulus(algebra: Algebra, u: Expr) -> Expr:
     parts = [num(abs(constant))]
     for f, k in factors:
         size = _size(algebra, f, algebra.signs(f))
+        if size.op == "abs" and f.op == "^" and f.args[1].kind == "Z":  # |b^n| = |b|^n.
+            size = node("^", node("abs", f.args[0]), f.args[1])
         parts.append((size if size.op == "abs" else algebra.atomised(size)) ** k)
     return product(parts)

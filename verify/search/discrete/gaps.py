@@ -49,6 +49,15 @@ def _rounded(goal: Goal, terms: Terms, strict: bool) -> tuple[Expr, int, bool] |
     return combination({m: c / unit for m, c in varying.items()}), int(least), least != bound
 
 
+def _is_news(goal: Goal, u: Expr, least: int) -> bool:
+    """Whether `least <= u` would not be evident if the integers were taken as real numbers."""
+    if compare(least, "<=", u) in goal.hypotheses:
+        return False
+    if u.op == "var":  # Its range is rounded already, so ask whether this is where it ends.
+        return not known(goal).enclosure(u).lo > least
+    return not known(goal).holds(compare(least, "<=", u))
+
+
 def tighten(script: Script) -> bool:
     """Round each bound on an integer polynomial inward. Says whether there was one."""
     goal = script.goal
@@ -57,8 +66,7 @@ def tighten(script: Script) -> bool:
             upright = {m: c if side == POSITIVE else -c for m, c in terms.items()}
             if (found := _rounded(goal, upright, strict=not signs & NULL)) and found[2]:
                 u, least, _ = found
-                stated = compare(least, "<=", u) in goal.hypotheses
-                if not stated and (u.op == "var" or not known(goal).holds(compare(least, "<=", u))):
+                if _is_news(goal, u, least):
                     script.do(integer.gap, num(least - 1), u, by=by_evidence)
     if script.goal == goal:
         return False

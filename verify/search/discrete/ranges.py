@@ -9,10 +9,12 @@ from math import prod
 from verify.calculus.domain import defined
 from verify.errors import Rejected
 from verify.kernel import integer, logic
+from verify.kernel.algebra import algebra
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, step
 from verify.language.expr import (
     BINDERS,
+    ONE,
     Expr,
     num,
     rebuild,
@@ -169,11 +171,15 @@ def _relaxation(goal: Goal, xs: list[Expr]) -> Expr:
     return forall(reals.values(), loosened(guard, reals), loosened(goal.claim, reals))
 
 
+def _loose(goal: Goal, xs: list[Expr]) -> Goal:
+    guard, claim = _relaxation(goal, xs).args[:2]
+    return Goal(tuple(h for h in goal.hypotheses if h.free.isdisjoint(xs)), claim).given(guard)
+
+
 def _survives(goal: Goal, xs: list[Expr]) -> bool:
     """Whether the claim seems to stay defined and true between the integers."""
-    guard, claim = _relaxation(goal, xs).args[:2]
-    rest = Goal(tuple(h for h in goal.hypotheses if h.free.isdisjoint(xs)), claim).given(guard)
-    return plausible(rest.show(defined(claim))) and plausible(rest)
+    loose = _loose(goal, xs)
+    return plausible(loose.show(defined(loose.claim))) and plausible(loose)
 
 
 def _relax(goal: Goal, prover: Prover, xs: list[Expr]) -> Proof:
@@ -221,9 +227,16 @@ def _choices(goal: Goal, prover: Prover) -> Iterator[list[Expr]]:
 
 
 def by_relaxing(goal: Goal, prover: Prover) -> Proof | None:
-    """Let integer variables be real."""
-    xs = next((xs for xs in _choices(goal, prover) if _survives(goal, xs)), None)
-    return _relax(goal, prover, xs) if xs else None
+    """Let integer variables be real, in the claim as written or else in its normal form."""
+    for xs in _choices(goal, prover):
+        if _survives(goal, xs):
+            return _relax(goal, prover, xs)
+        loose = _loose(goal, xs)
+        if not plausible(loose.show(defined(loose.claim))):  # As with (-x)^(2*n).
+            normal = rebuild(goal.claim, map(known(goal).simplify, goal.claim.args))
+            if _survives(goal.show(normal), xs):
+                return Script(goal, prover).do(algebra, ONE, normal).finish(partial(_relax, xs=xs))
+    return None
 
 
 def by_relaxing_later(goal: Goal, prover: Prover) -> Proof | None:
