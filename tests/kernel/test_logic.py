@@ -250,3 +250,17 @@ def test_complex_numbers_have_no_order():
 def test_no_two_rules_share_a_name():
     listed = [line for line in inspect.getsource(rules).splitlines() if line.startswith(" " * 8)]
     assert len(listed) == len(rules.RULES)
+
+
+@pytest.mark.parametrize(
+    "false",
+    [
+        goal("x^40*x^25 - x^65 > 0", "x > 0"),
+        goal("exp(x/3)*exp(x/16) != exp(19*x/48)"),
+        goal("sin(x^40*x^25 + x^65) == sin(x^65)"),
+        goal("exp((x^40*x^25 + x^65)/y) == exp(x^65/y)"),
+    ],
+)
+def test_monomials_that_are_written_alike_both_count(false):
+    with pytest.raises(Rejected):
+        step(false, logic.evident)

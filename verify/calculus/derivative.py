@@ -13,6 +13,7 @@ from verify.language.expr import (
     E,
     Expr,
     fresh,
+    in_place_of,
     node,
     rebuild,
     substitute,
@@ -60,10 +61,10 @@ def _binary(e: Expr, u: Expr, v: Expr, du: Expr, dv: Expr) -> Expr:
             return du * v + u * dv
         case "/":
             return du / v if dv is ZERO else (du - e * dv) / v
-        case "^" if dv is not ZERO:
-            return (
-                e * dv if u is E else e * (dv * node("log", u) + (du if du is ZERO else v * du / u))
-            )
+        case "^" if u is E:
+            return e * dv
+        case "^" if dv is not ZERO:  # u^v = exp(v*log(u)), as u > 0.
+            return e * (dv * node("log", u) + (ZERO if du is ZERO else v * du / u))
         case "^" if v.kind == "Z" and v.exact is None:
             # n*u^(n - 1) is undefined at u = n = 0, where the derivative is 0.
             lower = node("if", node("==", v, ZERO), ZERO, u ** (v - 1))
@@ -105,7 +106,8 @@ def resolved(e: Expr) -> Expr:
     for part in walk(e, closed=()):
         args = [done[arg] for arg in part.args]
         if part.op == "diff":
-            done[part] = substitute(derivative(args[0], args[1]), {args[1]: args[2]})
+            body, x, point = args
+            done[part] = in_place_of(part, substitute(derivative(body, x), {x: point}))
         else:
             done[part] = rebuild(part, args)
     return done[e]

@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Container, Mapping
 from functools import lru_cache
+from typing import TypeAlias
 
 from verify.arithmetic.table import FUNCTIONS
 from verify.calculus.facts import fact
@@ -15,6 +16,8 @@ from verify.language.expr import (
     BINDERS,
     FALSE,
     FORMULAS,
+    MINUS_OO,
+    OO,
     PI,
     TRUE,
     UNDEFINED,
@@ -37,6 +40,8 @@ from verify.language.logic import (
     plain,
 )
 
+Condition: TypeAlias = Callable[[Expr], Expr]
+
 GUARDED = BINDERS | {"if", "and", "or", "converges"}  # Their arguments need not all be defined.
 _MEROMORPHIC = ("exp", "sin", "cos", "tan", "sinh", "cosh", "tanh")
 
@@ -50,7 +55,7 @@ def defined(e: Expr) -> Expr:
 def defined_with(e: Expr, starts: Mapping[str, int], known: Container[Expr] = ()) -> Expr:
     """The same, given that the `known` subterms are defined.
 
-    Each sequence named in `starts` has no value below that index.
+    Each sequence named in `starts` has no value below that index. None may be differentiated.
     """
 
     def inner(part: Expr) -> Expr:
@@ -129,46 +134,68 @@ def _power_domain(base: Expr, exponent: Expr) -> Expr:
     return disjunction([compare(base, ">", 0), conjunction(at_zero), conjunction(below_zero)])
 
 
-def _guarded(e: Expr, inner: Callable[[Expr], Expr]) -> Expr:
-    if e.op == "converges":
-        return TRUE
-    if e.op in ("and", "or"):
-        rest = TRUE
-        for part in reversed(e.args):
-            if rest is not TRUE and not _quantified(part):
-                settled = plain(part)
-                rest = implication(settled, rest) if e.op == "and" else disjunction([settled, rest])
-            rest = conjunction([inner(part), rest])
-        return rest
-    if e.op == "if":
-        test, yes, no = map(inner, e.args)
-        otherwise = TRUE if no is TRUE else disjunction([e.args[0], no])
-        return conjunction([test, implication(e.args[0], yes), otherwise])
-    if e.op == "forall":
-        guard, body, *bound = e.args
-        on_guard = forall(bound, plain(guard), inner(body))
-        return conjunction([forall(bound, TRUE, inner(guard)), on_guard])
-    if e.op == "diff":
-        body, index, point = e.args
-        return conjunction([inner(point), substitute(smooth(body, index), {index: point})])
+def _guarded(e: Expr, inner: Condition) -> Expr:
+    """The condition for a node in `GUARDED`, from the `inner` one for each of its arguments."""
+    match e.op:
+        case "converges":
+            return TRUE
+        case "and" | "or":
+            return _connective(e, inner)
+        case "if":
+            test, yes, no = map(inner, e.args)
+            otherwise = TRUE if no is TRUE else disjunction([e.args[0], no])
+            return conjunction([test, implication(e.args[0], yes), otherwise])
+        case "forall":
+            guard, body, *bound = e.args
+            on_guard = forall(bound, plain(guard), inner(body))
+            return conjunction([forall(bound, TRUE, inner(guard)), on_guard])
+        case "diff":
+            body, index, point = e.args
+            return conjunction([inner(point), substitute(smooth(body, index), {index: point})])
     limits = [limit for limit in e.args[2:] if not is_infinite(limit)]
     if e.op == "integral":
-        return conjunction([*map(inner, limits), node("converges", e)])
+        # To `converges` a sequence is total, so an integrand that calls one needs more.
+        calls = inner(e.args[0]) is not defined(e.args[0])
+        inside = _between(e, "<", inner) if calls else TRUE
+        return conjunction([*map(inner, limits), inside, node("converges", e)])
     converges = [node("converges", e)] if len(limits) < 2 else []
     return conjunction([*map(inner, limits), *map(whole, limits), _each_term(e, inner), *converges])
+
+
+def _connective(e: Expr, inner: Condition) -> Expr:
+    """A part must be defined only where those before it leave the answer open."""
+    rest = TRUE
+    for part in reversed(e.args):
+        if rest is not TRUE and not _quantified(part):
+            settled = plain(part)
+            rest = implication(settled, rest) if e.op == "and" else disjunction([settled, rest])
+        rest = conjunction([inner(part), rest])
+    return rest
 
 
 def _quantified(formula: Expr) -> bool:
     return any(part.op in ("forall", "converges") for part in walk(formula))
 
 
-def _each_term(e: Expr, condition: Callable[[Expr], Expr]) -> Expr:
+def _each_term(e: Expr, condition: Condition) -> Expr:
     """The condition holds of every term of a sum or product."""
     body, index, low, high = e.args
     k = fresh(index.name, index.kind, e)
-    ends = [(low, k), (k, high)]
-    guard = [compare(a, "<=", b) for a, b in ends if not (is_infinite(a) or is_infinite(b))]
-    return forall([k], conjunction(guard), condition(substitute(body, {index: k})))
+    return forall([k], _in_range(low, "<=", k, high), condition(substitute(body, {index: k})))
+
+
+def _between(e: Expr, relation: str, condition: Condition) -> Expr:
+    """The condition holds of an integrand between the limits, whichever is the larger."""
+    body, index, low, high = e.args
+    t = fresh(index.name, index.kind, e)
+    holds = condition(substitute(body, {index: t}))
+    ranges = [(a, b) for a, b in ((low, high), (high, low)) if a is not OO and b is not MINUS_OO]
+    return conjunction(forall([t], _in_range(a, relation, t, b), holds) for a, b in ranges)
+
+
+def _in_range(low: Expr, relation: str, x: Expr, high: Expr) -> Expr:
+    ends = [(a, b) for a, b in ((low, x), (x, high)) if not (is_infinite(a) or is_infinite(b))]
+    return conjunction(compare(a, relation, b) for a, b in ends)
 
 
 @lru_cache(maxsize=4096)
@@ -184,44 +211,47 @@ def continuous(e: Expr, *xs: Expr) -> Expr:
 
 
 def _regular(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
-    # Sums, products and compositions of continuous or analytic functions are so too.
-    def varies(part: Expr) -> bool:
-        return not part.free.isdisjoint(xs)
+    """Sums, products and compositions of continuous or analytic functions are so too."""
+    return conjunction(_regular_node(part, xs, analytic) for part in walk(e, closed=GUARDED))
 
-    def own(part: Expr) -> Expr:
-        if not varies(part):
-            return defined(part) if part.op in GUARDED else _domain(part)
-        if part.kind == "C" or _takes_complex(part):
-            return _holomorphic(part)
-        if part.op in ("var", "+", "-", "*", "/", "neg"):
-            return _domain(part)
-        if part.op == "^":
-            return _regular_power(part, varies(part.args[1]), analytic)
-        if part.op in ("min", "max"):
-            return compare(part.args[0], "!=", part.args[1]) if analytic else TRUE
-        if part.op in ("sum", "prod"):
-            if any(varies(limit) or is_infinite(limit) for limit in part.args[2:]):
-                return FALSE
-            return conjunction(
-                [defined(part), _each_term(part, lambda t: _regular(t, xs, analytic))]
-            )
-        if part.op == "integral":
-            return _regular_integral(part, xs)
-        if part.op == "diff":
-            body, index, point = part.args
+
+def _regular_node(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
+    if not _varies(xs, e):
+        return defined(e) if e.op in GUARDED else _domain(e)
+    if e.kind == "C" or _takes_complex(e):
+        return _holomorphic(e)
+    match e.op:
+        case "var" | "+" | "-" | "*" | "/" | "neg":
+            return _domain(e)
+        case "^":
+            return _regular_power(e, _varies(xs, e.args[1]), analytic)
+        case "min" | "max":
+            return compare(e.args[0], "!=", e.args[1]) if analytic else TRUE
+        case "sum" | "prod" if not (_varies(xs, *e.args[2:]) or any(map(is_infinite, e.args[2:]))):
+            return conjunction([defined(e), _each_term(e, lambda t: _regular(t, xs, analytic))])
+        case "integral":
+            return _regular_integral(e, xs)
+        case "diff":
+            body, index, point = e.args
             jointly = substitute(smooth(body, index, *xs), {index: point})
             return conjunction([_regular(point, xs, analytic), jointly])
-        if (function := FUNCTIONS.get(part.op)) is None:
-            return FALSE
-        if function.derivative and not any(map(varies, part.args[:-1])):
-            extra = function.smooth if analytic else function.continuous
-            return conjunction([_domain(part), fact(part, extra)])
-        if function.generic or function.definition:
-            simpler = _regular(fact(part, function.generic or function.definition), xs, analytic)
-            return conjunction([_domain(part), fact(part, function.smooth), simpler])
-        return FALSE
+    return _regular_call(e, xs, analytic) if e.op in FUNCTIONS else FALSE
 
-    return conjunction(map(own, walk(e, closed=GUARDED)))
+
+def _varies(xs: tuple[Expr, ...], *terms: Expr) -> bool:
+    return any(not e.free.isdisjoint(xs) for e in terms)
+
+
+def _regular_call(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
+    """The table's calculus is in the last argument; for the others, a simpler form stands in."""
+    function = FUNCTIONS[e.op]
+    if function.derivative and not _varies(xs, *e.args[:-1]):
+        extra = function.smooth if analytic else function.continuous
+        return conjunction([_domain(e), fact(e, extra)])
+    if simpler := function.generic or function.definition:
+        regular = _regular(fact(e, simpler), xs, analytic)
+        return conjunction([_domain(e), fact(e, function.smooth), regular])
+    return FALSE
 
 
 def _regular_integral(e: Expr, xs: tuple[Expr, ...]) -> Expr:
@@ -231,15 +261,13 @@ def _regular_integral(e: Expr, xs: tuple[Expr, ...]) -> Expr:
     t = fresh(index.name, "R", e, *xs)
     body = substitute(body, {index: t})
     ends = [smooth(limit, *xs) for limit in finite]
-    if body.free.isdisjoint(xs):
-        moving = [limit for limit in finite if not limit.free.isdisjoint(xs)]
+    if not _varies(xs, body):
+        moving = [limit for limit in finite if _varies(xs, limit)]
         at_ends = [substitute(smooth(body, t), {t: limit}) for limit in moving]
         return conjunction([*ends, defined(e), *at_ends])
     if len(finite) < 2:
         return FALSE
-    ranges = (
-        conjunction([compare(a, "<=", t), compare(t, "<=", b)]) for a, b in (limits, limits[::-1])
-    )
+    ranges = (_in_range(a, "<=", t, b) for a, b in (limits, limits[::-1]))
     return conjunction([*ends, *(forall([t], between, smooth(body, t, *xs)) for between in ranges)])
 
 

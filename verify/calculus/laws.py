@@ -36,7 +36,6 @@ from verify.language.expr import (
     order,
     rebuild,
     substitute,
-    var,
 )
 from verify.language.logic import negation, plain
 
@@ -135,14 +134,13 @@ def _circular_multiple(algebra: Algebra, c: fmpq, m: Expr) -> tuple[Expr, Expr]:
     if m is PI and 12 % c.q == 0:
         turns = int((12 * c).p)
         return _sine_of_twelfths(turns), _sine_of_twelfths(turns + 6)
-    if (PI, 1) in algebra.factors(m).powers and (
-        n := algebra.simplify(num(c) * m / PI)
-    ).kind == "Z":
-        return ZERO, powers.power(algebra, num(-1), n)
+    if (PI, 1) in algebra.factors(m).powers:
+        half_turns = algebra.simplify(num(c) * m / PI)
+        if half_turns.kind == "Z":
+            return ZERO, powers.power(algebra, num(-1), half_turns)
     if m.op in ("asin", "atan") and m.kind != "C" and c.q == 1 and c <= 4:
-        (u,) = (
-            m.args
-        )  # Both functions take values in [-pi/2, pi/2], where the cosine is not negative.
+        # Both functions take values in [-pi/2, pi/2], where the cosine is not negative.
+        (u,) = m.args
         root = node("sqrt", 1 - u**2 if m.op == "asin" else 1 + u**2)
         s, k = map(algebra.atomised, (u, root) if m.op == "asin" else (u / root, 1 / root))
         sin, cos = s, k
@@ -195,7 +193,7 @@ def _floor(algebra: Algebra, u: Expr) -> Expr:
 def _tabled(algebra: Algebra, e: Expr, function: Function) -> Expr:
     """The laws that the table gives, for a node with normal arguments."""
     *others, x = e.args
-    if not x.free and not others:
+    if not x.free:
         for argument, value in function.values.items():
             if algebra.is_zero(x - fact(e, argument)):
                 return algebra.atomised(fact(e, value))
@@ -221,7 +219,7 @@ def _shifted(algebra: Algebra, e: Expr, function: Function, offset: fmpq) -> Exp
         if algebra.holds(fact(below, function.domain)):
             return algebra.atomised(fact(below, function.shift))
     elif offset < 0:  # Solve f(x + 1) = a*f(x) + b for f(x).
-        above, f = node(e.op, *others, algebra.simplify(x + 1)), var("the value")
+        above, f = node(e.op, *others, algebra.simplify(x + 1)), fresh("f", "R", e)
         step = substitute(fact(e, function.shift), {e: f})
         b = substitute(step, {f: ZERO})
         a = substitute(step, {f: ONE}) - b

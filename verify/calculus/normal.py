@@ -12,7 +12,7 @@ from typing import NamedTuple
 from flint import fmpq
 
 from verify.arithmetic.interval import Interval
-from verify.calculus.ring import Ring, combination
+from verify.calculus.ring import Ring, collected, combination
 from verify.language.expr import ONE, Expr, num, product
 
 Terms = dict[Expr, fmpq]  # The coefficient of each monomial; the constant one is ONE.
@@ -100,18 +100,16 @@ class Algebra(ABC):
         top, bottom = ring.fraction(atomised)
         if bottom.is_one():
             return ring.terms(top)
-        parts: Terms = {}
         if len(bottom) > 1 and e.op in ("+", "-"):  # Fractions that were written apart stay apart.
-            for arg, sign in zip(e.args, (1, 1 if e.op == "+" else -1), strict=True):
-                for m, c in self.summands(arg).items():
-                    parts[m] = parts.get(m, 0) + sign * c
-            return {m: c for m, c in parts.items() if c}
+            left, right = (self.summands(arg).items() for arg in e.args)
+            return collected([*left, *((m, c if e.op == "+" else -c) for m, c in right)])
         whole, rest = divmod(top, bottom)
+        parts = list(ring.terms(whole).items())
         for exponents, c in rest.terms():
             monomial = ring.context.term(exp_vec=exponents)
             common = monomial.gcd(bottom)
-            parts[ring.expr(monomial / common) / ring.expr(bottom / common)] = c
-        return ring.terms(whole) | parts
+            parts.append((ring.expr(monomial / common) / ring.expr(bottom / common), c))
+        return collected(parts)
 
     def constant_part(self, e: Expr) -> fmpq:
         return self.summands(e).get(ONE, fmpq(0))

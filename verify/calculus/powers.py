@@ -8,7 +8,7 @@ from __future__ import annotations
 from flint import fmpq, fmpz
 
 from verify.calculus import sign
-from verify.calculus.normal import Algebra, Terms
+from verify.calculus.normal import Algebra, Factors, Terms
 from verify.calculus.ring import as_power, combination
 from verify.calculus.sign import NEGATIVE, NON_NEGATIVE, NON_POSITIVE, NON_ZERO, POSITIVE, within
 from verify.language.expr import HALF, ONE, ZERO, E, Expr, node, num, product, total
@@ -131,22 +131,24 @@ def _alternating(algebra: Algebra, n: Expr) -> Expr:
 
 
 def exponential(algebra: Algebra, u: Expr) -> Expr:
-    """exp(u) for real u."""
-    parts = []
-    for m, c in algebra.summands(u).items():
-        logs = [f for f, k in algebra.factors(m).powers if f.op == "log" and k == 1]
-        if logs and logs[0].args[0].kind != "C":  # exp(v*log(a)) = a^v, where a > 0.
-            rest = algebra.summands(num(c) * m / logs[0])
-            parts.append(_split(algebra, logs[0].args[0], rest))
-        elif m.op == "lambertw" and within(algebra.signs(m), NON_ZERO) and c.q == 1 and abs(c) < 9:
-            parts.append(algebra.atomised(m.args[0] / m) ** c)  # W*exp(W) = x, DLMF 4.13.1.
-        elif as_power(raised := node("^", E if m is ONE else node("exp", m), num(c))):
-            raised = raised.args[0] if c == 1 else raised
-            parts.append(raised)
-        else:
-            size = node("exp", num(abs(c)) * m)
-            parts.append(size if c > 0 else 1 / size)
-    return product(parts)
+    """exp(u) for real u, which turns sums into products."""
+    return product(_exponential(algebra, c, m) for m, c in algebra.summands(u).items())
+
+
+def _exponential(algebra: Algebra, c: fmpq, m: Expr) -> Expr:
+    """exp(c*m) for a monomial m."""
+    constant, factors = algebra.factors(m)
+    for f, k in factors:
+        if f.op == "log" and k == 1:  # exp(v*log(a)) = a^v, where a > 0.
+            v = Factors(c * constant, tuple((g, j) for g, j in factors if g is not f))
+            return _split(algebra, f.args[0], algebra.summands(v.expr()))
+    if m.op == "lambertw" and within(algebra.signs(m), NON_ZERO) and c.q == 1 and abs(c) < 9:
+        return algebra.atomised(m.args[0] / m) ** c  # W*exp(W) = x, DLMF 4.13.1.
+    base = E if m is ONE else node("exp", m)
+    if as_power(raised := node("^", base, num(c))):
+        return base if c == 1 else raised
+    size = node("exp", num(abs(c)) * m)  # An atom of its own.
+    return size if c > 0 else 1 / size
 
 
 def logarithm(algebra: Algebra, u: Expr) -> Expr:

@@ -43,7 +43,7 @@ def _of_sine(algebra: Algebra, t: Expr) -> Iterator[Expr]:
     """Strictly between (k - 1)*pi and (k + 2)*pi, the sine changes sign at k*pi and (k + 1)*pi."""
     turns = algebra.enclosure(t / PI)
     if abs(turns).hi < 1000:
-        k = floor(float(turns.middle()))
+        k = floor((float(turns.lo) + float(turns.hi)) / 2)
         if turns.lo > k - 1 and turns.hi < k + 2:
             yield (t - k * PI) * ((k + 1) * PI - t) * (-1) ** (k % 2)
 

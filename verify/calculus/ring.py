@@ -33,6 +33,7 @@ MAX_DEGREE = 64  # A higher power is a generator of its own.
 MAX_ROOT = 24  # So is a higher root,
 MAX_MULTIPLE = 8  # and the sine of a higher multiple.
 MAX_WORK = 2_000_000  # Pairs of terms in one product.
+MAX_BITS = 4_000_000  # Of the leading coefficient of a product.
 MAX_FACTORED = 1500  # Terms in a polynomial that is still factored.
 
 _FIELD = frozenset({"+", "-", "*", "/", "neg"})
@@ -165,7 +166,10 @@ class Ring:
     def times(self, p: fmpq_mpoly, q: fmpq_mpoly) -> fmpq_mpoly:
         if len(p) * len(q) > MAX_WORK or p.total_degree() + q.total_degree() > 50 * MAX_DEGREE:
             raise TooLarge("the expansion is too large")
-        return self.reduced(p * q) if self._relations else p * q
+        result = p * q
+        if result.leading_coefficient().height_bits() > MAX_BITS:
+            raise TooLarge("a coefficient is too large")
+        return self.reduced(result)
 
     def fraction(self, term: Expr) -> Fraction:
         """Numerator and denominator, without a common factor."""
@@ -260,10 +264,18 @@ class Ring:
 
     def terms(self, p: fmpq_mpoly) -> dict[Expr, fmpq]:
         """The coefficient of each monomial, leading one first."""
-        return {self.monomial(exponents): c for exponents, c in p.terms()}
+        return collected((self.monomial(exponents), c) for exponents, c in p.terms())
 
     def expr(self, p: fmpq_mpoly) -> Expr:
         return combination(self.terms(p))
+
+
+def collected(terms: Iterable[tuple[Expr, fmpq]]) -> dict[Expr, fmpq]:
+    """Like terms added up. Different monomials may be written alike, as x^40*x^25 and x^65 are."""
+    sums: dict[Expr, fmpq] = {}
+    for m, c in terms:
+        sums[m] = sums[m] + c if m in sums else c
+    return {m: c for m, c in sums.items() if c}
 
 
 def combination(terms: dict[Expr, fmpq]) -> Expr:

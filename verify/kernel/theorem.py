@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from verify.calculus.derivative import resolved
-from verify.calculus.domain import defined_with
+from verify.calculus.domain import defined, defined_with
 from verify.errors import Rejected
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, require
-from verify.language.expr import BINDERS, TRUE, Expr, apply, num, walk
+from verify.language.expr import BINDERS, TRUE, Expr, num, rebuild, walk
 from verify.language.logic import compare, conjunction, forall, plain
 from verify.language.statement import Recursion, Statement
 
@@ -33,31 +33,41 @@ class Theorem:
 
 @lru_cache(maxsize=64)
 def obligations(statement: Statement) -> tuple[Goal, ...]:
-    """Each formula is defined where those before it hold; the last goal is the relation itself."""
+    """Each formula is defined where those before it hold; the last goal is the relation itself.
+
+    The sequences enter before the first formula that calls one.
+    """
     starts = {r.sequence.name: r.start for r in statement.recursions}
-    goals, goal = [], Goal((), TRUE)
     pending = statement.recursions
     _require_well_founded(pending)
-    formulas = [*statement.guards, *statement.suppositions, statement.relation]
-    for formula in formulas:
-        if pending and (formula is formulas[-1] or _calls(formula, starts)):
+    goals, known = [], Goal((), TRUE)
+    for formula in _formulas(statement):
+        if pending and (formula is statement.relation or _calls(formula, starts)):
             for recursion in pending:
-                initial = (defined_with(value, starts) for value in recursion.initial)
-                goals.append(goal.show(conjunction(initial)))
+                initial = conjunction(defined_with(value, starts) for value in recursion.initial)
                 equations, every_step = _equations(recursion, starts)
-                goal = goal.given(*equations)
-                goals.append(goal.show(every_step))
-                goal = goal.given(every_step)
+                goals += [known.show(initial), known.given(*equations).show(every_step)]
+                known = known.given(*equations, every_step)
             pending = ()
-        goals.append(goal.show(defined_with(formula, starts)))
-        last, goal = goal.show(_lowered(formula)), goal.given(_lowered(formula))
-    return (*(g for g in goals if g.claim is not TRUE), last)
+        goals.append(known.show(defined_with(formula, starts)))
+        last, known = known.show(_lowered(formula)), known.given(_lowered(formula))
+    return (*(goal for goal in goals if goal.claim is not TRUE), last)
 
 
 def lemma(statement: Statement) -> Expr:
-    """What a proved or assumed statement lets other proofs cite."""
+    """What a proved or assumed statement lets other proofs cite.
+
+    A derivative can exist where its worked-out form fails, as that of sqrt(x^4) does at 0. An
+    assumption may speak of such points, so the lemma leaves them out.
+    """
     goal = obligations(statement)[-1]
-    return forall(statement.variables, conjunction(goal.hypotheses), goal.claim)
+    written = [*_formulas(statement), *(e for r in statement.recursions for e in r.initial)]
+    smooth = [defined(e) for e in written if any(part.op == "diff" for part in walk(e, closed=()))]
+    return forall(statement.variables, conjunction([*goal.hypotheses, *smooth]), goal.claim)
+
+
+def _formulas(statement: Statement) -> list[Expr]:
+    return [*statement.guards, *statement.suppositions, statement.relation]
 
 
 def _lowered(formula: Expr) -> Expr:
@@ -81,9 +91,7 @@ def _equations(recursion: Recursion, starts: dict[str, int]) -> tuple[list[Expr]
     k, order = recursion.index, len(recursion.initial)
 
     def equation(index: Expr, value: Expr) -> Expr:
-        return _lowered(
-            compare(apply(recursion.sequence.name, recursion.sequence.kind, index), "==", value)
-        )
+        return _lowered(compare(rebuild(recursion.sequence, [index]), "==", value))
 
     first = [equation(num(recursion.start + j), v) for j, v in enumerate(recursion.initial)]
     begun, has_value = compare(k, ">=", recursion.start), defined_with(recursion.step, starts)

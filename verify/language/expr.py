@@ -271,7 +271,7 @@ def bound_variables(e: Expr) -> tuple[Expr, ...]:
 
 def substitute(e: Expr, images: Mapping[Expr, Expr]) -> Expr:
     """Replace variables, or whole subterms, at once. No index is captured and no kind changes."""
-    done = {old: _as_kind(new, old) for old, new in images.items()}
+    done = {old: in_place_of(old, new) for old, new in images.items()}
     for part in walk(e, skip=done):
         if part.op in BINDERS:
             done[part] = _substitute_under(part, images)
@@ -280,7 +280,8 @@ def substitute(e: Expr, images: Mapping[Expr, Expr]) -> Expr:
     return done[e]
 
 
-def _as_kind(new: Expr, old: Expr) -> Expr:
+def in_place_of(old: Expr, new: Expr) -> Expr:
+    """The new term, complex if the old one is: sqrt(-1) has a value only if its -1 is complex."""
     if old.kind == "C" and new.kind in "ZR":
         return node("complex", new)
     whole = old.kind == "Z" and old.op == "var"
