@@ -245,8 +245,9 @@ class Expander(Asymptotics):
             last = _remainder(f, z, scale.size(centre) + steps, n, scale.box)
         if last is None:
             raise NoExpansion(f"{e.op} is not seen to be analytic here")
-        exact = [self.exact(_coefficient(f, z, centre, k)) for k in range(n if r else 1)]
-        return self.taylor(r, exact, lambda _: last)
+        exact = [_coefficient(f, z, centre, k) for k in range(n if r else 1)]
+        self.work += 30 * sum(len(walk(c)) for c in exact)
+        return self.taylor(r, list(map(self.exact, exact)), lambda _: last)
 
 
 def _remainder(f: Expr, z: Expr, span: Interval, n: int, box: Box) -> Interval | None:
