@@ -10,9 +10,11 @@ from verify.kernel import transcript
 from verify.kernel.theorem import obligations
 from verify.language.hints import read_hints
 from verify.language.parser import read_statement
+from verify.search import triangle
 from verify.search.discrete import (
     classical,
     comparison,
+    compounding,
     gaps,
     infinite,
     ranges,
@@ -27,6 +29,7 @@ from verify.search.strategy import attack
 
 NOISE = ["unknown r(Z): R", "suppose small: abs(r(k)) <= u for k in 0..oo"]
 DECAY = ["unknown v(Z): R", "suppose decay: v(k + 1) <= q*v(k) + c for k in 0..oo"]
+GRONWALL = ["unknown v(Z): R", "suppose sums: v(n) <= a + sum(v(k), k, 0, n - 1) for n in 0..oo"]
 HERON = ["let x(0) = a", "let x(k + 1) = (x(k) + a/x(k))/2"]
 FIBONACCI = ["let F(0) = 0", "let F(1) = 1", "let F(k + 2) = F(k + 1) + F(k)"]
 STABLE = [*NOISE, "let s(0) = 0", "let s(k + 1) = s(k)/2 + r(k)"]
@@ -63,7 +66,10 @@ CLAIMS = {
     gaps.by_integrality: ["3^n - n == floor(3^n - n) for n in 0..oo"],
     ranges.by_evaluation: ["binomial(n, k)*k^k*(n - k)^(n - k) <= n^n for n in 1..20, k in 0..n"],
     ranges.by_few_values: ["x^n <= 1 + x^4 for n in 0..3, x in [0, oo)"],
-    ranges.by_relaxing: ["n*log(n) >= n - 1 for n in 1..oo", "2^n >= 2*n for n in 1..oo"],
+    ranges.by_relaxing: ["n*log(n) >= n - 1 for n in 1..oo"],
+    ranges.by_relaxing_later: ["2^n >= 2*n for n in 1..oo"],
+    compounding.by_compounding: ["(1 + u)^n <= 1 + 2*n*u for n in 1..oo, u in (0, 1/n]"],
+    triangle.by_terms: ["abs(x*y - 1) <= 3 for x, y in R if abs(x - 1) <= 1 and abs(y - 1) <= 1"],
     rounding.by_rounding: [
         "floor(n/2) + ceil(n/2) == n for n in Z",
         "floor(x) + floor(x + 1/2) == floor(2*x) for x in R",
@@ -86,6 +92,7 @@ CLAIMS = {
     ],
     summation.by_special_forms: ["sum(1/k^2, k, 1, n) < pi^2/6 for n in 1..oo"],
     summation.by_merging: ["sum(sin(k), k, 1, n) <= sum(sin(j)^2 + 1, j, 1, n) for n in 1..oo"],
+    comparison.by_standard_bounds: ["sum(k^-p, k, 1, n) <= p/(p - 1) for n in 1..oo, p in (1, oo)"],
     comparison.by_comparison: [
         "sum(1/k^2, k, 1, n) <= 2 for n in 1..oo",
         "abs(sum(cos(k*x)^3, k, 1, n)) <= n for n in 0..oo, x in R",
@@ -99,7 +106,6 @@ CLAIMS = {
         "sum(x^k/factorial(k), k, 0, n) <= exp(x) for n in 0..oo, x in [0, oo)",
     ],
     classical.by_one_binomial_term: ["binomial(n, k) <= 2^n for n in 0..oo, k in 0..n"],
-    classical.by_irrationality: ["abs(p - sqrt(2)*q) > 0 for p, q in 1..oo"],
     infinite.by_partial_sums: ["sum(r^k, k, n, oo) == r^n/(1 - r) for n in 0..oo, r in (0, 1)"],
     infinite.by_descent: ["digamma(n) < log(n) for n in 1..oo"],
 }
@@ -126,6 +132,7 @@ def test_a_series_with_a_parameter_converges():
         ("v(n) <= q^n*v(0) + c/(1 - q) for n in 0..oo, q in (0, 1), c in [0, oo)", DECAY),
         ("x(n) >= sqrt(a) for n in 0..oo, a in [1, oo)", HERON),
         ("F(n + 1)*F(n - 1) - F(n)^2 == (-1)^n for n in 1..oo", FIBONACCI),
+        ("v(n) <= a*2^n for n in 0..oo, a in (0, oo)", GRONWALL),
         ("F(n) < 2^n for n in 0..oo", FIBONACCI),
         ("abs(z(n) - p) <= q^n*abs(a - p) for n in 0..oo, q in (0, 1), a, p in R", CONTRACTION),
     ],

@@ -1,6 +1,6 @@
-"""Sums and products. These rules only unfold them; all else follows by induction.
+"""Sums and products. Two rules unfold them, and nearly all else follows by induction.
 
-Each rule puts an equal term, which is defined where the old one is, in its place throughout.
+Each of the two puts an equal term, which is defined where the old one is, in its place throughout.
 """
 
 from __future__ import annotations
@@ -33,9 +33,6 @@ CLASSICAL = {
     # and each term of its tail is at most x/(n + 2) times the one before.
     "tail of the exponential series": "exp(x) - sum(x^k/factorial(k), k, 0, n)"
     " <= x^(n + 1)/factorial(n + 1)/(1 - x/(n + 2)) for n in 0..oo, x in [0, n + 2)",
-    # A rational root of x^2 - d is an integer.
-    "irrationality of square roots": "p^2 != d*q^2 for d in 0..oo, p, q in Z"
-    " if q != 0 and sqrt(d) != floor(sqrt(d))",
 }
 
 

@@ -35,7 +35,7 @@ from verify.language.expr import (
 from verify.language.logic import compare, margin
 from verify.language.parser import read_statement
 from verify.search.combinations import combine, is_opaque
-from verify.search.discrete.opaque import abbreviate
+from verify.search.discrete.moves import abbreviate
 from verify.search.instances import Instance, cited_instances, textbook_instance
 from verify.search.linear import by_linear_arithmetic
 from verify.search.prover import Prover, Script, Tactic

@@ -139,7 +139,6 @@ MOVES = (
     Move(rounding.by_rounding, _atom, 0.8),
     Move(rounding.by_residues, has_integers),
     Move(gaps.by_gaps, has_integers),
-    Move(classical.by_irrationality, has_integers),
     Move(classical.by_one_binomial_term, has_integers),
     Move(compounding.by_compounding, _inequality, 0.5),
     Move(infinite.by_descent, has_integers),

@@ -10,7 +10,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import ONE, ZERO, Expr, node, num, substitute, total, var, walk
 from verify.language.logic import compare, margin
-from verify.search.discrete.opaque import noted
+from verify.search.discrete.moves import noted
 from verify.search.instances import textbook_instance
 from verify.search.isolate import roots
 from verify.search.prover import Prover, Script

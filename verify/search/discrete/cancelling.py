@@ -17,7 +17,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import ONE, ZERO, Expr, node, num, product, substitute, walk
 from verify.language.logic import compare, margin
-from verify.search.discrete.opaque import lemma, tidy
+from verify.search.discrete.moves import lemma, tidy
 from verify.search.isolate import roots
 from verify.search.peeling import by_sign_of_coefficient
 from verify.search.prover import Prover, Script
@@ -28,7 +28,7 @@ MAX_DEPTH = 5
 
 
 class Cancellation(NamedTuple):
-    """The claim's margin is `multiple` times that of the hypothesis, plus `scale` times the rest's."""
+    """In margins, the claim is `multiple` times the hypothesis plus `scale` times the rest."""
 
     hypothesis: Expr
     multiple: Expr
@@ -67,10 +67,8 @@ def _multiples(goal: Goal, h: Expr, unknowns: Sequence[Expr]) -> Iterator[Expr]:
         quotients = [(_part(facts, new, e), _part(facts, old, e)) for e in powers]
         sides = zip(goal.claim.args, h.args, strict=True) if powers else ()
         quotients += [*sides, (ONE, ONE)]
-    for a, b in quotients:
-        if not facts.is_zero(a) and not facts.is_zero(b):
-            if (multiple := facts.simplify(a / b)).free.isdisjoint(unknowns):
-                yield multiple
+    ratios = (a / b for a, b in quotients if not facts.is_zero(a) and not facts.is_zero(b))
+    yield from (r for r in map(facts.simplify, ratios) if r.free.isdisjoint(unknowns))
 
 
 def cancellations(

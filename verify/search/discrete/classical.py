@@ -1,4 +1,4 @@
-"""The binomial theorem, the exponential series, and the irrationality of square roots."""
+"""Sums that the binomial theorem or the exponential series settles."""
 
 from __future__ import annotations
 
@@ -12,7 +12,8 @@ from verify.language.expr import ONE, ZERO, Expr, node, num, product, substitute
 from verify.language.logic import compare, margin
 from verify.search.discrete.induction import eliminate, finish
 from verify.search.discrete.invariants import strengthen
-from verify.search.discrete.opaque import abbreviate, apart_from, involves, lemma, subterms, unused
+from verify.search.discrete.moves import abbreviate, apart_from, lemma, unused
+from verify.search.discrete.opaque import involves, subterms
 from verify.search.discrete.primitives import ratio, shape
 from verify.search.discrete.summation import general_term, put_value
 from verify.search.discrete.suppositions import Instance
@@ -158,21 +159,3 @@ def _one_term(goal: Goal, prover: Prover, count: Expr, x: Expr, y: Expr) -> Proo
     lemma(script, bound, prove, ("One term of a binomial expansion gives {}", bound))
     abbreviate(script, count, c := unused(goal, "C", "R"))
     return script.finish(partial(finish, given=script.goal.hypotheses[-1:], unknowns=[c]))
-
-
-def by_irrationality(goal: Goal, prover: Prover) -> Proof | None:
-    """For integers a and b != 0, the norm a^2 - d*b^2 of a + b*sqrt(d) is not zero."""
-    facts = known(goal)
-    for kink in subterms(["abs"], goal.claim):
-        for f, _ in facts.factors(kink.args[0]).powers:
-            roots = [e for e in subterms(["sqrt"], f) if e.args[0].op == "num"]
-            if len(roots) != 1 or f.kind == "C":
-                continue
-            a, whole = (facts.simplify(substitute(f, {roots[0]: value})) for value in (ZERO, ONE))
-            b, (d,) = facts.simplify(whole - a), roots[0].args
-            norm = compare(a**2, "!=", d * b**2)
-            if a.kind == b.kind == "Z" and b.free and not facts.holds(norm):
-                script = Script(goal, prover)
-                _quote(script, "irrationality of square roots", d, a, b)
-                return script.finish()
-    return None

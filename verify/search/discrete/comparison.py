@@ -19,15 +19,8 @@ from verify.language.expr import ONE, Expr, node, product, substitute, total, va
 from verify.language.logic import compare, conjunction, margin, negation
 from verify.search.discrete.estimates import Estimate, Wanted, chernoff, estimates, integral_test
 from verify.search.discrete.induction import eliminate, up_to
-from verify.search.discrete.opaque import (
-    apart_from,
-    involves,
-    lemma,
-    opaque_terms,
-    seems,
-    tidy,
-    unused,
-)
+from verify.search.discrete.moves import apart_from, lemma, tidy, unused
+from verify.search.discrete.opaque import involves, opaque_terms, seems
 from verify.search.discrete.ranges import integer_variables, loosened
 from verify.search.discrete.summation import Terms, general_term, summed
 from verify.search.discrete.suppositions import instantiated

@@ -13,7 +13,8 @@ from verify.language.logic import compare, conjunction
 from verify.language.printer import show
 from verify.search.discrete.comparison import wanted_bounds
 from verify.search.discrete.induction import finish
-from verify.search.discrete.opaque import OPAQUE, abbreviate, involves, subterms, unused
+from verify.search.discrete.moves import abbreviate, unused
+from verify.search.discrete.opaque import OPAQUE, involves, subterms
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import establish, known

@@ -115,12 +115,13 @@ def _telescoping(wanted: Wanted, terms: Terms, primitive: Expr, words: str) -> E
 def integral_test(wanted: Wanted, terms: Terms) -> Iterator[Estimate]:
     """A monotone term lies between its integrals over the two neighbouring unit intervals."""
     k, explicit = terms.k, wanted.s.op == "sum" and not involves(terms.term, *OPAQUE)
-    if explicit and not wanted.modulus and k in terms.term.free:
-        if (integral := antiderivative(known(terms.goal), terms.term, k)) is not None:
-            for start in (k - 1, k):
-                primitive = substitute(integral, {k: start})
-                estimate = _telescoping(wanted, terms, primitive, "By the integral test, {}")
-                yield estimate._replace(integral=(integral, start))
+    if not explicit or wanted.modulus or k not in terms.term.free:
+        return
+    if (integral := antiderivative(known(terms.goal), terms.term, k)) is not None:
+        for start in (k - 1, k):
+            primitive = substitute(integral, {k: start})
+            estimate = _telescoping(wanted, terms, primitive, "By the integral test, {}")
+            yield estimate._replace(integral=(integral, start))
 
 
 def _of_sum(wanted: Wanted, terms: Terms) -> Iterator[Estimate]:

@@ -13,19 +13,21 @@ from verify.calculus.sign import NEGATIVE, NON_ZERO, NULL, POSITIVE
 from verify.kernel import integer
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import ONE, Expr, num
+from verify.language.expr import BINDERS, ONE, Expr, num, walk
 from verify.language.logic import compare, margin
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, keep, known, split
 
+_ROUNDED = BINDERS | {"floor", "ceil", "sgn", "apply"}  # Their kind is all that matters.
+
 
 def is_whole(goal: Goal, e: Expr) -> bool:
     """Whether the `integral` rule can show that a term is an integer."""
-    if e.kind == "Z":
-        return True
-    natural = e.op != "^" or known(goal).holds(compare(e.args[1], ">=", 0))
-    return e.op in integer.ON_INTEGERS and all(is_whole(goal, a) for a in e.args) and natural
+    parts = [part for part in walk(e, closed=_ROUNDED) if part.kind != "Z"]
+    exponents = (compare(part.args[1], ">=", 0) for part in parts if part.op == "^")
+    closed = all(part.op in integer.ON_INTEGERS for part in parts)
+    return closed and all(map(known(goal).holds, exponents))
 
 
 def by_integrality(goal: Goal, prover: Prover) -> Proof | None:
@@ -82,24 +84,23 @@ def by_gaps(goal: Goal, prover: Prover) -> Proof | None:
     if tighten(script):
         return script.finish()
     for h in goal.hypotheses:
-        if h.op == "!=" and is_whole(goal, margin(h)) and h.free & goal.claim.free:
-            if known(goal).signs(margin(h)) == NON_ZERO:
-                return split(goal, prover, compare(h.args[0], "<", h.args[1]))
-    if goal.claim.op not in INEQUALITIES or len(goal.claim.free) < 2:
-        return None
+        apart = h.op == "!=" and h.free & goal.claim.free and is_whole(goal, margin(h))
+        if apart and known(goal).signs(margin(h)) == NON_ZERO:
+            return split(goal, prover, compare(h.args[0], "<", h.args[1]))
+    if goal.claim.op in INEQUALITIES and len(goal.claim.free) > 1:
+        return _by_weaker_claim(goal, prover)
+    return None
+
+
+def _by_weaker_claim(goal: Goal, prover: Prover) -> Proof | None:
     top, bottom = known(goal).quotient(margin(goal.claim))
-    if (
-        bottom != {ONE: 1}
-        or any(m.kind != "Z" for m in top)
-        or not (found := _rounded(goal, top, goal.claim.op == "<"))
-    ):
+    whole_terms = bottom == {ONE: 1} and all(m.kind == "Z" for m in top)
+    if not whole_terms or not (found := _rounded(goal, top, goal.claim.op == "<")):
         return None
     u, least, _ = found
     weaker = compare(least - 1, "<", u)
-    same = (
-        goal.claim.op == "<" and known(goal).factors(margin(goal.claim) / margin(weaker))[1] == ()
-    )
-    if same or weaker is goal.claim or not plausible(goal.show(weaker)):
+    proportional = not known(goal).factors(margin(goal.claim) / margin(weaker)).powers
+    if (proportional and goal.claim.op == "<") or not plausible(goal.show(weaker)):
         return None
     note = ("Between integers it is enough that {}", weaker)
-    return script.do(integer.gap, num(least - 1), u, note=note).finish(by_evidence)
+    return Script(goal, prover).do(integer.gap, num(least - 1), u, note=note).finish(by_evidence)

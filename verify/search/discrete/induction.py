@@ -15,17 +15,8 @@ from verify.language.logic import compare, conjunction, forall, margin, negation
 from verify.search.discrete import suppositions
 from verify.search.discrete.cancelling import cancellations, carry_out
 from verify.search.discrete.gaps import tighten
-from verify.search.discrete.opaque import (
-    generalise,
-    involves,
-    lemma,
-    noted,
-    particular,
-    rewrite,
-    seems,
-    tidy,
-    unused,
-)
+from verify.search.discrete.moves import lemma, noted, rewrite, tidy, unused
+from verify.search.discrete.opaque import generalise, involves, particular, seems
 from verify.search.discrete.ranges import DELAYS, without_redundant
 from verify.search.discrete.suppositions import Instance
 from verify.search.discrete.unfolding import aggregates, align
@@ -127,7 +118,7 @@ def _assume(script: Script, plan: Plan) -> list[Expr]:
         lower, same = (Instance(hypothesis, (plan.n, plan.partner - j)) for j in (1, 0))
         wanted = [lower, same] if seems(script.goal.show(same.guard)) else [lower]
     for instance in wanted:
-        note = ("Assume {}", tidy(instance.body)) if plan.patient else ()
+        note = ("Assume {}", tidy(instance.body)) if plan.patient or plan.delay else ()
         script.do(logic.use, *instance, by=under(others), note=note)
     assumed = [h for h in script.goal.hypotheses if h not in before]
     keep(script, [*others, *assumed])

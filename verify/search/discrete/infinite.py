@@ -21,15 +21,8 @@ from verify.search.discrete.classical import exponential_terms
 from verify.search.discrete.comparison import candidates, wanted_bounds, with_candidate
 from verify.search.discrete.estimates import Wanted
 from verify.search.discrete.induction import eliminate, up_to
-from verify.search.discrete.opaque import (
-    OPAQUE,
-    involves,
-    lemma,
-    opaque_terms,
-    subterms,
-    tidy,
-    unused,
-)
+from verify.search.discrete.moves import lemma, tidy, unused
+from verify.search.discrete.opaque import OPAQUE, involves, opaque_terms, subterms
 from verify.search.discrete.ranges import SHIFTING, integer_variables, restated
 from verify.search.discrete.summation import closed_form, summed
 from verify.search.discrete.unfolding import over

@@ -13,15 +13,8 @@ from verify.kernel.goal import Goal
 from verify.language.expr import ONE, ZERO, Expr, apply, node, substitute, var, walk
 from verify.language.logic import compare, conjunction, conjuncts, margin
 from verify.search.discrete.induction import unrelated, up_to
-from verify.search.discrete.opaque import (
-    OPAQUE,
-    abstraction,
-    involves,
-    particular,
-    seems,
-    subterms,
-    unused,
-)
+from verify.search.discrete.moves import unused
+from verify.search.discrete.opaque import OPAQUE, abstraction, involves, particular, seems, subterms
 from verify.search.discrete.ranges import ends
 from verify.search.discrete.suppositions import calls, instantiated
 from verify.search.discrete.unfolding import aggregates, align, offset, over, term_at

@@ -25,16 +25,8 @@ from verify.language.expr import (
 from verify.language.logic import compare, conjunction, forall
 from verify.search.connectives import by_introduction
 from verify.search.discrete.gaps import tighten
-from verify.search.discrete.opaque import (
-    OPAQUE,
-    apart_from,
-    has_integers,
-    involves,
-    lemma,
-    noted,
-    particular,
-    rewrite,
-)
+from verify.search.discrete.moves import apart_from, lemma, noted, rewrite
+from verify.search.discrete.opaque import OPAQUE, has_integers, involves, particular
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import bounds, by_evidence, keep, known, under

@@ -107,7 +107,7 @@ def induct_on(goal: Goal, prover: Prover, n: Expr, guide: Guide | None = None) -
 
 
 def by_unfolding(goal: Goal, prover: Prover) -> Proof | None:
-    """Induction for sums, products, sequences and factorials, where it is the first thing to try."""
+    """For sums, products, sequences and factorials, induction is the first thing to try."""
     if not involves(goal.claim, *_DISCRETE) or restated(goal, prover):
         return None
     if not involves(goal.claim, *OPAQUE):
@@ -135,7 +135,7 @@ def _by_any_induction(goal: Goal, prover: Prover) -> Proof | None:
 
 
 def by_course_of_values(goal: Goal, prover: Prover) -> Proof | None:
-    """Where a supposition bounds a term by a sum of earlier ones, assume the claim for all those."""
+    """If a supposition bounds a term by a sum of earlier ones, assume the claim for them all."""
     bodies = [h.args[1] for h in goal.hypotheses if h.op == "forall"]
     if prover.nested(by_course_of_values) > 1 or not aggregates(*bodies):
         return None

@@ -17,16 +17,8 @@ from verify.kernel.proof import Proof
 from verify.language.expr import ONE, ZERO, Expr, node, num, substitute, variables
 from verify.language.logic import compare, conjunction, margin, negation
 from verify.search.discrete.gaps import is_whole, tighten
-from verify.search.discrete.opaque import (
-    OPAQUE,
-    abbreviate,
-    involves,
-    lemma,
-    particular,
-    rewrite,
-    subterms,
-    unused,
-)
+from verify.search.discrete.moves import abbreviate, lemma, rewrite, unused
+from verify.search.discrete.opaque import OPAQUE, involves, particular, subterms
 from verify.search.discrete.ranges import each_value, is_transcendental, without_redundant
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
@@ -87,23 +79,21 @@ def _by_monotonicity(goal: Goal, prover: Prover) -> Proof | None:
     for e in reversed(subterms(ROUNDINGS, goal.claim)):
         (u,), t = e.args, unused(goal, "t", "R")
         excess = substitute(margin(goal.claim), {e: t})
-        if (
-            not u.free
-            or not is_transcendental(excess, t)
-            or any(t in f.free for f in subterms((*ROUNDINGS, *OPAQUE), excess))
-        ):
+        buried = any(t in f.free for f in subterms((*ROUNDINGS, *OPAQUE), excess))
+        if buried or not u.free or not is_transcendental(excess, t):
             continue
         for end in (u, u + 1 if e.op == "ceil" else u - 1):
             low, high = (end, e) if (end is u) == (e.op == "ceil") else (e, end)
             rising = excess if low is end else -excess
-            weak = "<=" if goal.claim.op == "<" and end is not u else goal.claim.op
-            worst = node(weak, *substitute(goal.claim, {e: end}).args)
+            relation = goal.claim.op if end is u else "<="  # The far end is never reached.
+            worst = node(relation, *substitute(goal.claim, {e: end}).args)
             between = goal.given(compare(low, "<", t), compare(t, "<", high))
+            needed = [
+                goal.show(conjunction([defined(worst), worst])),
+                between.show(compare(derivative(rising, t), ">=", 0)),
+            ]
             prover.spend(1500)
-            slope = compare(derivative(rising, t), ">=", 0)
-            if plausible(goal.show(conjunction([defined(worst), worst]))) and plausible(
-                between.show(slope)
-            ):
+            if all(map(plausible, needed)):
                 return _to_end(goal, prover, e, worst, (t, rising, low, high))
     return None
 
@@ -123,7 +113,7 @@ def _by_bounds(goal: Goal, prover: Prover) -> Proof:
     script = Script(goal, prover)
     while found := _roundings(script.goal):
         q = _name(script, found[0])
-        for least in (1, 0):  # Often the whole use of rounding.
+        for least in (1, 0):  # The real bounds would leave only q > 0, or q > -1.
             if plausible(script.goal.show(bound := compare(least, "<=", q))):
                 if not known(script.goal).holds(bound):
                     script.maybe(integer.gap, num(least - 1), q, share=0.2)
@@ -166,7 +156,8 @@ def _period(goal: Goal, x: Expr) -> int | None:
                 period = lcm(period or 1, *(int(c.q) for c in terms.values()))
         elif e.args[0].exact == -1 and x.kind == "Z" and _alternates(goal):
             period = lcm(period or 1, 2)
-    return period if (x.kind == "Z") < period <= MAX_MODULUS else None
+    least = 2 if x.kind == "Z" else 1
+    return period if least <= period <= MAX_MODULUS else None
 
 
 def by_residues(goal: Goal, prover: Prover) -> Proof | None:

@@ -16,14 +16,8 @@ from verify.kernel.proof import Proof
 from verify.language.expr import ONE, RELATIONS, ZERO, Expr, node, substitute, total, var, walk
 from verify.language.logic import compare, conjuncts, margin
 from verify.search.discrete.induction import up_to
-from verify.search.discrete.opaque import (
-    apart_from,
-    involves,
-    particular,
-    rewrite,
-    subterms,
-    unused,
-)
+from verify.search.discrete.moves import apart_from, rewrite, unused
+from verify.search.discrete.opaque import involves, particular, subterms
 from verify.search.discrete.primitives import antidifference
 from verify.search.discrete.unfolding import aggregates, align, offset, over, term_at
 from verify.search.instances import table_instances
@@ -53,7 +47,8 @@ def put_value(script: Script, s: Expr, value: Callable[[Expr], Expr], words: str
     m, (low, high) = unused(script.goal, "j", "Z"), s.args[2:]
     equation = compare(over(s, low, m), "==", value(m))
     first = known(script.goal).simplify(low - 1)
-    rewrite(script, *up_to(script, m, first, high, equation, words).args)
+    old, new = up_to(script, m, first, high, equation, words).args
+    rewrite(script, old, new)
 
 
 def _regular(s: Expr) -> Expr:
@@ -124,7 +119,7 @@ def _as_zeta(script: Script, call: Expr) -> None:
     for instance in table_instances(script.goal, call):
         if instance.formula.op == "==" and instance.formula.args[0] is call:
             instance.add(script)
-            rewrite(script, *instance.formula.args)
+            rewrite(script, call, instance.formula.args[1])
 
 
 def _with_integer_limits(goal: Goal, prover: Prover, s: Expr) -> Proof | None:

@@ -12,7 +12,8 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, step
 from verify.language.expr import Expr, substitute, var, variables
 from verify.language.logic import conjuncts
-from verify.search.discrete.opaque import generalise, particular, seems, subterms, tidy
+from verify.search.discrete.moves import tidy
+from verify.search.discrete.opaque import generalise, particular, seems, subterms
 from verify.search.discrete.unfolding import offset
 from verify.search.isolate import roots
 from verify.search.prover import Prover, Script
