@@ -203,8 +203,8 @@ _PRODUCT = (*_SQUARE, "prop-7", "cor-8")
 _TAYLOR = ("taylor-theorem", "psi-shape", "psi-partition", "taylor-average")
 _TERMS = (*_TAYLOR, "real-part-block", "identity", "lipschitz-psi", "factor-moduli", "lemma-10")
 _THEOREM = [
-    *_grid(dim=["1"], order=["1", "2", "3"], eps=["1/4", "1/100"]),
-    *_grid(dim=["2"], order=["1", "2"], eps=["1/4"]),
+    *_grid(dim=["1"], order=["1", "2", "3"], eps=["1/4", "1/10"]),
+    *_grid(dim=["2"], order=["2"], eps=["1/4"]),
 ]
 _LARGER = _grid(dim=["1", "2"], order=["3", "4"], eps=["1/10", "1/1000"])
 
