@@ -11,6 +11,8 @@ from verify.calculus.ring import combination
 from verify.calculus.sign import NON_ZERO, within
 from verify.language.expr import ONE, Expr, I, node, num, order, product, total, walk
 
+_RING = ("+", "-", "*", "neg")
+
 
 class _Monomial(NamedTuple):
     """real * rest, times i if it is `turned`. `rest` is a product of complex atoms."""
@@ -81,10 +83,7 @@ def _modulus(algebra: Algebra, f: Expr) -> Expr:
         return node("abs", *f.args)
     if f.op == "exp":
         return algebra.atomised(node("exp", node("Re", *f.args)))
-    if (
-        all(e is I or e.op in ("+", "-", "*", "neg") for e in walk(f) if e.kind == "C")
-        and not f.free
-    ):
+    if not f.free and all(e is I or e.op in _RING for e in walk(f) if e.kind == "C"):
         norm = algebra.simplify(node("Re", f) ** 2 + node("Im", f) ** 2)
         return algebra.atomised(node("sqrt", norm))
     return node("abs", f)

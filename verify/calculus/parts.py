@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
 from typing import TypeAlias
 
 from verify.language.expr import (
@@ -129,9 +130,7 @@ def _parts(e: Expr, args: list[Pair]) -> Pair:
             apart, (x, y) = compare(_norm(u), ">", 0), _over(u, (_modulus(u), ZERO))
             return node("if", apart, x, ZERO), node("if", apart, y, ZERO)
         case "^" if (n := e.args[1].exact) is not None and n.q == 1 and abs(n) <= MAX_POWER:
-            power = ONE, ZERO
-            for _ in range(abs(int(n.p))):
-                power = _times(power, u)
+            power = reduce(_times, [u] * abs(int(n.p)), (ONE, ZERO))
             return power if n >= 0 else _over((ONE, ZERO), power)
         case "^" if e.args[0].kind != "C":  # a^w = exp(w*log(a)) for a > 0.
             logarithm = node("log", u[0])

@@ -34,9 +34,9 @@ def proxies(algebra: Algebra, f: Expr) -> Iterator[Expr]:
         cosine = u if v is ONE else v if u is ONE else ONE
         if a == -b and cosine.op == "cos" and abs(algebra.enclosure(*cosine.args)).hi < 6:
             yield cosine.args[0] ** 2 * (1 if u is ONE else -1)  # cos(t) < 1 for 0 < |t| < 2*pi.
-        if a == -b and u.op == v.op and u.op in FUNCTIONS and len(u.args) == 1:
-            if (trend := FUNCTIONS[u.op].trend) and u.op not in ("exp", "sqrt"):
-                yield trend * (u.args[0] - v.args[0])
+        same = a == -b and u.op == v.op and u.op in FUNCTIONS and u.op not in ("exp", "sqrt")
+        if same and len(u.args) == 1 and (trend := FUNCTIONS[u.op].trend):
+            yield trend * (u.args[0] - v.args[0])
 
 
 def _of_sine(algebra: Algebra, t: Expr) -> Iterator[Expr]:

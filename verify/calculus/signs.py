@@ -102,16 +102,13 @@ class Context(Algebra):
             return (all if formula.op == "and" else any)(self._holds(f, deep) for f in formula.args)
         if formula.op not in RELATIONS:
             return False
-        if formula.args[0] is formula.args[1]:
+        left, right = formula.args
+        if left is right:
             return formula.op in ("<=", "==")
-        if formula.op != "==" and self._chained(
-            formula.args[0], formula.args[1], strict=formula.op != "<="
-        ):
+        if formula.op != "==" and self._chained(left, right, strict=formula.op != "<="):
             return True
-        difference = margin(formula)
-        return within(
-            self.signs(difference) if deep else self.surface(difference), ALLOWED[formula.op]
-        )
+        signs = self.signs if deep else self.surface
+        return within(signs(margin(formula)), ALLOWED[formula.op])
 
     def _chained(self, low: Expr, high: Expr, strict: bool) -> bool:
         """Whether the hypotheses, as they are written, lead from one term up to the other."""
@@ -144,6 +141,7 @@ class Context(Algebra):
         return done[e]
 
     def _structural(self, e: Expr) -> int:
+        """Signs of a node from those of its arguments; `surface` widens them if it is complex."""
         if e.exact is not None:
             return sign.of_number(e.exact)
         if e.op in _OPAQUE or not e.args:
@@ -207,6 +205,7 @@ class Context(Algebra):
         return self.quotient(e)[1] == {ONE: 1}
 
     def _of_factor(self, f: Expr) -> int:
+        """Signs of a normal polynomial: from its terms, from its proxies, and from the facts."""
         signs = self.surface(f) & self.facts.get(f, (None, ANY))[1]
         if signs in (0, NEGATIVE, NULL, POSITIVE):
             return signs
@@ -238,7 +237,7 @@ class Context(Algebra):
         signs = ANY
         for known, known_signs in self.facts.values():
             shared = [m for m in known if m in terms and m is not ONE]
-            if not shared or known_signs & NON_ZERO == NON_ZERO and len(known) != len(terms):
+            if not shared or (known_signs & NON_ZERO == NON_ZERO and len(known) != len(terms)):
                 continue
             for c in {terms[m] / known[m] for m in shared[:2]}:
                 rest = {m: terms.get(m, fmpq(0)) - c * known.get(m, 0) for m in terms | known}
@@ -278,6 +277,7 @@ class Context(Algebra):
         return facts
 
     def _facts_from(self, e: Expr, signs: int) -> Iterator[tuple[Expr, Terms, int]]:
+        """What the signs of a defined term say of its factors, once those of known sign are out."""
         constant, powers = self.factors(e)
         strict = within(signs, NON_ZERO)
         signs, unknown = sign.times(signs, sign.of_number(constant)), []
@@ -318,6 +318,7 @@ def _reversed(atom: Expr) -> int:
 
 
 def _of_power(e: Expr, base: int, exponent: int) -> int:
+    """0^v is 0 for v > 0, 1 for v = 0, and else undefined. No other power is zero."""
     r = e.args[1].exact
     if r is not None and r.q == 1:
         return sign.power(base, int(r.p))

@@ -118,35 +118,47 @@ def replay_entry(
 def _replay(
     entry: Entry, earlier: Mapping[str, Established], bundle: Callable[[str], Bundle]
 ) -> Established:
-    name, verdict = entry["id"], entry["verdict"]
-    for other in entry.get("using", ()):
+    name, verdict, using = entry["id"], entry["verdict"], entry.get("using", ())
+    for other in using:
         require(other in earlier, f"it uses {other}, which is not established before it")
-    used = [earlier[other] for other in entry.get("using", ())]
+    used = [earlier[other] for other in using]
     given = tuple(sorted({assumption for row in used for assumption in row.given}))
-    require(("prose" in entry) != ("statement" in entry), "it must state one thing")
-    if "prose" in entry:
-        require(isinstance(prose := entry["prose"], str), "its text is malformed")
-        if verdict == "assumed":
-            return Established(name, verdict, prose, (name,))
-        finding = run_checker(entry, used, bundle(entry["audit"]))
-        return Established(name, finding.verdict, prose, given, finding)
-    statement = read_statement(entry["statement"], tuple(entry["context"]))
+    statement = _statement(entry)
     if verdict == "assumed":
         return Established(name, verdict, statement, (name,))
+    if isinstance(statement, str):
+        finding = run_checker(entry, used, bundle(entry["audit"]))
+        return Established(name, finding.verdict, statement, given, finding)
     if verdict == "proved":
-        theorem = Theorem(statement, transcript.read(obligations(statement), entry["proof"]))
-        sound = [row.statement for row in used if row.verdict in ("proved", "assumed")]
-        lemmas = {lemma(s) for s in sound if isinstance(s, Statement)}
-        require(theorem.cited <= lemmas, "it cites what is neither proved nor assumed")
-        return Established(name, verdict, statement, given, theorem)
+        return Established(name, verdict, statement, given, _theorem(statement, entry, used))
     if verdict == "sampled":
-        instances = [witness.read(statement, data) for data in entry["instances"]]
-        require(instances, "it lists no instance")
-        for instance in instances:
-            witness.require_instance(statement, instance)
-        return Established(name, verdict, statement, (), instances)
+        return Established(name, verdict, statement, (), _instances(statement, entry))
     counterexample = Counterexample(statement, witness.read(statement, entry["witness"]))
     return Established(name, counterexample.verdict, statement, (), counterexample)
+
+
+def _statement(entry: Entry) -> Statement | str:
+    require(("prose" in entry) != ("statement" in entry), "it must state one thing")
+    if "statement" in entry:
+        return read_statement(entry["statement"], tuple(entry["context"]))
+    require(isinstance(entry["prose"], str), "its text is malformed")
+    return str(entry["prose"])
+
+
+def _theorem(statement: Statement, entry: Entry, used: Sequence[Established]) -> Theorem:
+    theorem = Theorem(statement, transcript.read(obligations(statement), entry["proof"]))
+    sound = [row.statement for row in used if row.verdict in ("proved", "assumed")]
+    lemmas = {lemma(s) for s in sound if isinstance(s, Statement)}
+    require(theorem.cited <= lemmas, "it cites what is neither proved nor assumed")
+    return theorem
+
+
+def _instances(statement: Statement, entry: Entry) -> list[Evidence]:
+    instances = [witness.read(statement, data) for data in entry["instances"]]
+    require(instances, "it lists no instance")
+    for instance in instances:
+        witness.require_instance(statement, instance)
+    return instances
 
 
 def run_checker(entry: Entry, used: Sequence[Established], bundle: Bundle) -> Finding:

@@ -8,21 +8,20 @@ from verify.calculus.domain import GUARDED, defined_with, implied
 from verify.calculus.signs import context
 from verify.kernel.goal import Goal
 from verify.kernel.proof import require
-from verify.language.expr import FALSE, RELATIONS, TRUE, Expr, substitute, variables, walk
+from verify.language.expr import FALSE, RELATIONS, SUBSETS, TRUE, Expr, substitute, variables, walk
 from verify.language.logic import compare, conjunction, conjuncts, margin, negation
 
 
 def evident(goal: Goal) -> list[Goal]:
     """The claim follows from ranges and signs, or the hypotheses contradict each other."""
     known = context(goal.hypotheses)
-    require(
-        FALSE in goal.hypotheses or known.holds(goal.claim) or known.absurd, "it is not evident"
-    )
+    holds = FALSE in goal.hypotheses or known.holds(goal.claim) or known.absurd
+    require(holds, "it is not evident")
     return []
 
 
 def both(goal: Goal) -> list[Goal]:
-    """Each part of a conjunction. A part that is false would end the reading, so it guards the rest."""
+    """Each part of a conjunction, where all those before it are true."""
     require(goal.claim.op == "and", "the claim is not a conjunction")
     parts = goal.claim.args
     return [goal.given(*parts[:k]).show(part) for k, part in enumerate(parts)]
@@ -42,9 +41,7 @@ def cases(goal: Goal, formula: Expr) -> list[Goal]:
 
 def branch(goal: Goal, disjunct: Expr) -> list[Goal]:
     """One of the parts of a disjunctive hypothesis is true."""
-    require(
-        disjunct in goal.hypotheses and disjunct.op == "or", "that is no disjunctive hypothesis"
-    )
+    require(disjunct in goal.hypotheses and disjunct.op == "or", "that is no such hypothesis")
     rest = Goal(tuple(h for h in goal.hypotheses if h is not disjunct), goal.claim)
     return [rest.given(part) for part in disjunct.args]
 
@@ -91,7 +88,7 @@ def intro(goal: Goal, names: Sequence[Expr]) -> list[Goal]:
 def name(goal: Goal, x: Expr, term: Expr) -> list[Goal]:
     """Let a fresh variable x be the value of a defined term."""
     require_fresh(goal.given(compare(term, "==", term)), x)
-    require_kind(term, kinds={"Z": "Z", "R": "ZR", "C": "ZRC"}[x.kind])
+    require_kind(term, kinds=SUBSETS[x.kind])
     return [goal.show(needs(goal, term)), goal.given(compare(x, "==", term))]
 
 
@@ -107,7 +104,10 @@ def replace(goal: Goal, old: Expr, new: Expr) -> list[Goal]:
 
 
 def needs(goal: Goal, *exprs: Expr) -> Expr:
-    """What the expressions need to be defined, beyond what the goal's own terms have."""
+    """What the expressions need to be defined, beyond what the goal's own terms have.
+
+    The claim's normal form counts among those, as it is defined wherever the claim is.
+    """
     own = [goal.claim, *goal.hypotheses]
     wanted = _beyond(own, exprs)
     if wanted is TRUE or goal.claim.op not in RELATIONS:

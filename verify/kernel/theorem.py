@@ -10,7 +10,7 @@ from verify.calculus.domain import defined, defined_with
 from verify.errors import Rejected
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, require
-from verify.language.expr import BINDERS, TRUE, Expr, num, rebuild, walk
+from verify.language.expr import BINDERS, SUBSETS, TRUE, Expr, num, rebuild, walk
 from verify.language.logic import compare, conjunction, forall, plain
 from verify.language.statement import Recursion, Statement
 
@@ -100,7 +100,7 @@ def _equations(recursion: Recursion, starts: dict[str, int]) -> tuple[list[Expr]
 
 
 def _require_well_founded(recursions: tuple[Recursion, ...]) -> None:
-    """Each value rests on earlier sequences and on earlier values of its own, so that one exists."""
+    """Each value rests on earlier sequences and earlier values of its own, so that it exists."""
     for n, recursion in enumerate(recursions):
         later = {r.sequence.name: r.start for r in recursions[n:]}
         k, own = recursion.index, recursion.sequence
@@ -113,5 +113,4 @@ def _require_well_founded(recursions: tuple[Recursion, ...]) -> None:
             f"{own.name} is not defined from its earlier values",
         )
         values = (*recursion.initial, recursion.step)
-        fits = {"Z": "Z", "R": "ZR", "C": "ZRC"}[own.kind]
-        require(all(value.kind in fits for value in values), f"{own.name} leaves its set")
+        require(all(e.kind in SUBSETS[own.kind] for e in values), f"{own.name} leaves its set")

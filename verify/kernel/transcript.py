@@ -14,14 +14,18 @@ from typing import Any
 from flint import fmpq
 
 from verify.arithmetic.table import FUNCTIONS
+from verify.calculus.domain import GUARDED
 from verify.errors import Rejected
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, Step, require, step
 from verify.kernel.rules import RULES
+from verify.language import limits
 from verify.language.expr import (
     EULER,
+    MINUS_OO,
     OO,
     PI,
+    SUBSETS,
     UNDEFINED,
     E,
     Expr,
@@ -36,7 +40,7 @@ from verify.language.expr import (
 _CONSTANTS = {c.name: c for c in (PI, E, EULER, I, OO, UNDEFINED)}
 _RATIONAL = re.compile(r"-?[0-9]+(/[1-9][0-9]*)?")
 
-# The arguments of each operation: a Formula, a Number, a Real, or an integer or real variable.
+# The arguments of each operation: a Formula, a Number, a Real, or a variable in z, r or c.
 _SHAPES = {
     **dict.fromkeys(["+", "-", "*", "/", "^", "==", "!="], "NN"),
     **dict.fromkeys(["neg", "complex", "real", "converges"], "N"),
@@ -45,7 +49,7 @@ _SHAPES = {
     **dict.fromkeys(["sum", "prod"], "NzRR"),
     "if": "FNN",
     "integral": "NrRR",
-    "diff": "RrR",
+    "diff": "NrR",
     "forall": "FF[zrc]*",
     "apply": "N*",
 }
@@ -64,16 +68,11 @@ def write(proofs: Sequence[Proof]) -> dict[str, Any]:
             return plain(value.recorded())
         return [plain(item) for item in value] if isinstance(value, list | tuple) else value
 
-    position: dict[Proof, int] = {}
-    steps: list[Any] = []
-    stack = list(proofs)
-    while stack:
-        if waiting := [part for part in stack[-1].parts if part not in position]:
-            stack += waiting
-        elif (proof := stack.pop()) not in position:
-            position[proof] = len(steps)
-            parts = [position[part] for part in proof.parts]
-            steps.append([proof.step.rule.__name__, plain(proof.step.arguments), parts])
+    position = _positions(proofs)
+    steps = [
+        [p.step.rule.__name__, plain(p.step.arguments), [position[part] for part in p.parts]]
+        for p in position
+    ]
     rows = [
         str(e.exact) if e.op == "num" else [e.op, e.name, e.kind, *(terms[a] for a in e.args)]
         for e in terms
@@ -81,59 +80,107 @@ def write(proofs: Sequence[Proof]) -> dict[str, Any]:
     return {"terms": rows, "steps": steps, "roots": [position[proof] for proof in proofs]}
 
 
-def read(goals: Sequence[Goal], data: dict[str, Any]) -> tuple[Proof, ...]:
-    """Replay untrusted data. Malformed data may raise anything; it never gives a false proof."""
-    terms: list[Expr] = []
-    for row in data["terms"]:
-        terms.append(_term(row, terms))
-
-    def argument(value: Any) -> Any:
-        if isinstance(value, dict):
-            return terms[value["term"]]
-        return [argument(item) for item in value] if isinstance(value, list) else value
-
-    require(len(data["roots"]) == len(goals), "a goal of the statement is left without proof")
-    roots = list(zip(goals, data["roots"], strict=True))
-    begun: dict[tuple[Goal, int], Step] = {}
-    done: dict[tuple[Goal, int], Proof] = {}
-    stack = roots[::-1]
+def _positions(proofs: Sequence[Proof]) -> dict[Proof, int]:
+    """Each proof once, after its parts."""
+    position: dict[Proof, int] = {}
+    stack = list(proofs)
     while stack:
-        goal, n = task = stack[-1]
-        rule, arguments, parts = data["steps"][n]
-        require(rule in RULES, f"there is no rule {rule!r}")
-        require(all(0 <= part < n for part in parts), "a step rests on a later one")
-        if task not in begun:
-            try:
-                begun[task] = step(goal, RULES[rule], *map(argument, arguments))
-            except Rejected as error:
-                raise Rejected(f"step {n} ({rule}): {error}") from error
-        subgoals = begun[task].subgoals
-        require(len(subgoals) == len(parts), f"step {n} ({rule}): a subgoal is left without proof")
-        tasks = list(zip(subgoals, parts, strict=True))
-        if waiting := [t for t in tasks if t not in done]:
-            stack += waiting[::-1]
+        if waiting := [part for part in stack[-1].parts if part not in position]:
+            stack += waiting
         else:
-            done[stack.pop()] = begun[task].close(*(done[t] for t in tasks))
-    return tuple(done[root] for root in roots)
+            position.setdefault(stack.pop(), len(position))
+    return position
 
 
-def _term(row: Any, terms: list[Expr]) -> Expr:
-    if isinstance(row, str):
-        require(_RATIONAL.fullmatch(row), "a number is malformed")
-        return num(fmpq(row))
+def read(goals: Sequence[Goal], data: dict[str, Any]) -> tuple[Proof, ...]:
+    """Replay untrusted data. Malformed data may raise anything; it never gives a false proof.
+
+    Each step serves one goal, and comes after its parts. So each is applied once, from the last to
+    the first, and then closed, from the first to the last.
+    """
+    rows, roots = data["steps"], data["roots"]
+    _require_within(len(data["terms"]) + len(rows), limits.PROOF_ROWS, "terms and steps")
+    terms = _terms(data["terms"])
+    wanted: dict[int, Goal] = {}
+
+    def assign(subgoals: Sequence[Goal], positions: Sequence[int], before: int) -> None:
+        require(len(subgoals) == len(positions), "a goal is left without proof")
+        for goal, n in zip(subgoals, positions, strict=True):
+            require(n in range(before), "a step rests on a later one")
+            require(wanted.setdefault(n, goal) == goal, f"step {n} serves two different goals")
+
+    assign(goals, roots, len(rows))
+    begun: dict[int, Step] = {}
+    for n in reversed(range(len(rows))):
+        require(n in wanted, f"step {n} serves no goal")
+        rule, arguments, parts = rows[n]
+        require(rule in RULES, f"there is no rule {rule!r}")
+        try:
+            begun[n] = step(wanted[n], RULES[rule], *_argument(arguments, terms))
+            assign(begun[n].subgoals, parts, n)
+        except Rejected as error:
+            raise Rejected(f"step {n} ({rule}): {error}") from error
+    proofs: list[Proof] = []
+    for n, (_, _, parts) in enumerate(rows):
+        proofs.append(begun[n].close(*(proofs[part] for part in parts)))
+    return tuple(proofs[root] for root in roots)
+
+
+def _argument(value: Any, terms: Sequence[Expr]) -> Any:
+    if isinstance(value, dict):
+        return terms[value["term"]]
+    if isinstance(value, list):
+        return [_argument(item, terms) for item in value]
+    require(isinstance(value, int | str), "an argument is malformed")
+    return value
+
+
+def _terms(rows: Sequence[Any]) -> list[Expr]:
+    """Sharing lets a few rows stand for a vast term, so each is measured as it is read."""
+    terms: list[Expr] = []
+    nests: dict[Expr, int] = {}
+    for row in rows:
+        e = _number(row) if isinstance(row, str) else _node(row, terms)
+        nests[e] = sum(nests[arg] for arg in e.args) + (e.op in GUARDED)
+        _require_within(nests[e], limits.PROOF_NESTS, "connectives and binders in a term")
+        _require_within(len(e.free), limits.PROOF_VARIABLES, "variables in a term")
+        _require_within(e.size, limits.PROOF_SIZE, "nodes in a term")
+        terms.append(e)
+    return terms
+
+
+def _require_within(count: int, limit: int, things: str) -> None:
+    if count > limit:
+        raise Rejected(f"the proof is past the limit of {limit:,.7g} {things}")
+
+
+def _number(text: str) -> Expr:
+    _require_within(len(text), limits.PROOF_DIGITS, "digits in a number")
+    require(_RATIONAL.fullmatch(text), "a number is malformed")
+    return num(fmpq(text))
+
+
+def _node(row: Sequence[Any], terms: Sequence[Expr]) -> Expr:
     op, name, kind, *positions = row
-    args = [terms[n] for n in positions]
     if op == "const":
         return _CONSTANTS[name]
     if op in ("var", "apply"):
-        require(kind in ("Z", "R", "C") and isinstance(name, str) and name, "a name is malformed")
+        require(kind in SUBSETS and isinstance(name, str) and name, "a name is malformed")
     if op == "var":
         return var(name, kind)
+    args = [terms[n] for n in positions]
+    require(_well_formed(op, args), f"a term in {op} is malformed")
+    return apply(name, kind, *args) if op == "apply" else node(op, *args)
+
+
+def _well_formed(op: str, args: Sequence[Expr]) -> bool:
+    if op == "forall" and len(set(args[2:])) < len(args[2:]):
+        return False
+    if op in ("sum", "prod") and (args[2] is OO or args[3] is MINUS_OO):
+        return False
     shape = "N" * len(FUNCTIONS[op].parameters) if op in FUNCTIONS else _SHAPES[op]
     pattern = "".join(_LETTERS.get(letter, letter) for letter in shape)
-    require(re.fullmatch(pattern, "".join(map(_letter, args))), f"a term in {op} is malformed")
-    require(op != "forall" or len(set(args[2:])) == len(args[2:]), "a variable is bound twice")
-    return apply(name, kind, *args) if op == "apply" else node(op, *args)
+    return bool(re.fullmatch(pattern, "".join(map(_letter, args))))
 
 
 def _letter(e: Expr) -> str:

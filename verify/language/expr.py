@@ -33,6 +33,7 @@ Operand: TypeAlias = "Expr | int | fmpz | fmpq"
 RELATIONS = ("<", "<=", "==", "!=")
 FORMULAS = frozenset({*RELATIONS, "chain", "and", "or", "forall", "converges"})
 BINDERS = frozenset({"sum", "prod", "integral", "diff", "forall"})
+SUBSETS = {"Z": "Z", "R": "ZR", "C": "ZRC"}  # The kinds that each kind of number takes in.
 EXACT_BITS = 100_000  # A larger rational stays a term, and is only ever enclosed.
 
 _REAL_VALUED = frozenset({"abs", "Re", "Im", "arg", "real"})
@@ -175,9 +176,8 @@ def _kind(op: str, args: tuple[Expr, ...]) -> Kind:
     if op in BINDERS and any(is_infinite(limit) for limit in args[2:]):
         return "R"
     whole_power = op == "^" and args[1].exact is not None and args[1].exact >= 0
-    return (
-        "Z" if op == "sgn" or (kinds == {"Z"} and (op in _KEEPS_INTEGERS or whole_power)) else "R"
-    )
+    keeps_integers = kinds == {"Z"} and (op in _KEEPS_INTEGERS or whole_power)
+    return "Z" if keeps_integers or op == "sgn" else "R"
 
 
 def _exact(op: str, args: tuple[Expr, ...]) -> fmpq | None:
@@ -221,7 +221,7 @@ TRUE, FALSE = node("and"), node("or")
 
 
 def is_infinite(e: Expr) -> bool:
-    return e.name == "oo" and e.op == "const" if e.op != "neg" else e.args[0] is OO
+    return e is OO or e is MINUS_OO
 
 
 def order(e: Expr) -> tuple[int, str, int]:
@@ -291,6 +291,7 @@ def in_place_of(old: Expr, new: Expr) -> Expr:
 
 
 def _substitute_under(e: Expr, images: Mapping[Expr, Expr]) -> Expr:
+    """A binder hides the terms that mention its index, and renames the index to let others in."""
     bound = bound_variables(e)
     inner = {old: new for old, new in images.items() if old.free.isdisjoint(bound)}
     incoming = [new for old, new in inner.items() if old.free <= e.free]

@@ -13,3 +13,10 @@ ORDER = 20  # Order of a derivative or of a recursion.
 POINTS = 100_000  # Offered points, instances or samples of one claim.
 FILE_BYTES = 20_000_000  # A claims file or a preamble.
 INCLUDES = 20  # Files included one inside another.
+
+# The proof of one claim in a certificate.
+PROOF_ROWS = 1_000_000  # Its terms and steps.
+PROOF_DIGITS = 1_000_000  # Characters of one number.
+PROOF_VARIABLES = 1_000  # Free variables of one term.
+PROOF_NESTS = 100_000  # Connectives and binders of one term, written out.
+PROOF_SIZE = 10**100  # All its nodes, written out. What is shared is otherwise visited only once.
