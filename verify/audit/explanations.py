@@ -9,6 +9,7 @@ from verify.audit.reading import as_written, read_point
 from verify.audit.result import BestConstant, Enclosure, Point, Sample, Survey
 from verify.audit.settler import Settler
 from verify.language.typeset import latex
+from verify.search.settle import Outcome
 from verify.search.worst import survey as examine
 
 
@@ -46,18 +47,12 @@ def _size(margin: Enclosure) -> float:
 def repairs(settler: Settler) -> list[Answer]:
     from verify.search.repair import repairs as nearby
 
-    counterexample = settler(settler.statement).counterexample
-    answers = []
-    for repair in (
-        nearby(counterexample, settler.briefly, settler.seconds) if counterexample else ()
-    ):
-        statement = repair.statement
-        answers.append(
-            settler.answer(
-                statement, settler(statement), latex=latex(statement), note=repair.change
-            )
-        )
-    return [answer for answer in answers if answer.result]
+    wrong = settler(settler.statement).counterexample
+    found = nearby(wrong, settler.briefly, settler.seconds) if wrong else []
+    return [
+        settler.answer(fixed, Outcome(theorem), latex=latex(fixed), note=change)
+        for fixed, theorem, change in found
+    ]
 
 
 def best(settler: Settler) -> BestConstant | None:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from verify.audit.account import printable
-from verify.audit.examination import Examination
+from verify.audit.examination import FAILED, Examination
 from verify.audit.pool import SEARCHERS, InternalError, Pool, Stopped
 from verify.audit.question import Answer, Premise, Question
 from verify.audit.result import Result, Verdict
@@ -68,7 +68,9 @@ def job(audit: Audit, id: str, answers: Mapping[str, Answer], options: Options) 
     )
     bundle = bundle_of(row) if row.kind == "checker" else ""
     samples = SAMPLES if row.samples is None else row.samples
-    return Job(question, _kind(row), options, bundle, samples, id not in audit.repaired)
+    is_control = audit.bundled and row.expect in FAILED and not options.thorough
+    repair = id not in audit.repaired and not is_control
+    return Job(question, _kind(row), options, bundle, samples, repair)
 
 
 def _kind(row: Entry) -> str:

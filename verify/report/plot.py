@@ -20,7 +20,8 @@ class Axis:
         self.log, self.start, self.end = log, start, end
         low, high = self._scaled(min(values)), self._scaled(max(values))
         size = max(abs(low), abs(high))
-        room = (high - low) / 25 if high - low > max(size * 1e-9, 1e-300) else max(size / 2, 1)
+        is_flat = high - low <= (1e-9 if log else max(size * 1e-9, 1e-300))
+        room = max(0 if log else size / 2, 1) if is_flat else (high - low) / 25
         self.low, self.high = low - room, high + room
 
     def _scaled(self, value: float) -> float:
@@ -34,19 +35,26 @@ class Axis:
         return self._pixel(self._scaled(value))
 
     def ticks(self) -> list[tuple[int, str]]:
-        """About five, at multiples of 1, 2 or 5 times a power of ten."""
-        rough = (self.high - self.low) / 6
-        unit = 10.0 ** math.floor(math.log10(rough))
-        step = next(unit * m for m in (1, 2, 5, 10) if unit * m >= rough)
-        decades = self.log and self.high - self.low >= 2
-        step = max(step, 1) if decades else step
-        multiples = range(math.ceil(self.low / step), math.floor(self.high / step) + 1)
-        return [(self._pixel(k * step), self._label(k * step, decades)) for k in multiples]
+        """A few round values, each with its pixel."""
+        if not self.log:
+            values = _round_values(self.low, self.high)
+        elif self.high - self.low >= 3:
+            powers = [round(k) for k in _round_values(self.low, self.high, least_step=1)]
+            return [(self._pixel(k), "10" + str(k).translate(_SUPERSCRIPTS)) for k in powers]
+        elif self.high - self.low >= 1:
+            near = (m * 10.0 ** (math.floor(self.low) + k) for k in range(4) for m in (1, 3))
+            values = [value for value in near if self.low <= math.log10(value) <= self.high]
+        else:
+            values = _round_values(10**self.low, 10**self.high)
+        return [(self(value), f"{value:.6g}".replace("-", "−")) for value in values]
 
-    def _label(self, scaled: float, decades: bool) -> str:
-        if decades:
-            return "10" + str(round(scaled)).translate(_SUPERSCRIPTS)
-        return (f"{10**scaled:.3g}" if self.log else f"{scaled:.6g}").replace("-", "−")
+
+def _round_values(low: float, high: float, least_step: float = 0) -> list[float]:
+    """About five, at multiples of 1, 2 or 5 times a power of ten."""
+    rough = max((high - low) / 6, least_step)
+    unit = 10.0 ** math.floor(math.log10(rough))
+    step = next(unit * m for m in (1, 2, 5, 10) if unit * m >= rough)
+    return [k * step for k in range(math.ceil(low / step), math.floor(high / step) + 1)]
 
 
 class Drawing(NamedTuple):
