@@ -218,6 +218,7 @@ def audit(
     modrelu. No target means the current folder.
     """
     from verify.audit import files
+    from verify.audit.baseline import changes
     from verify.audit.cache import default_folder
     from verify.audit.result import Status
     from verify.audit.rows import Options
@@ -248,19 +249,25 @@ def audit(
             complain(f"Interrupted. Kept {', '.join(map(str, output.write_part(report, out)))}")
         raise
 
-    show(reports)
-    for report in reports:
-        for claim in (claim for claim in report.claims if claim.input_error):
+    claims = [claim for report in reports for claim in report.claims]
+    found = None if earlier is None else changes(earlier, claims, partial=bool(select))
+    lost = any(change.is_loss for change in found or ())
+    try:  # A closed pipe does not cost the reports, nor a full disk the verdicts.
+        spared = baseline if lost else None
+        written = [] if no_reports else [output.write_sparing(r, out, spared) for r in reports]
+    finally:
+        show(reports)
+    for claim in claims:
+        if claim.input_error:
             complain(f"error: {claim.file}:{claim.line}: {claim.id}: {claim.input_error}")
-        for line in terminal.github_annotations(report) if annotations else ():
+    for report in reports if annotations else ():
+        for line in terminal.github_annotations(report):
             click.echo(line, err=as_json)
-    statuses = [report.status for report in reports]
-    if earlier is not None and _lost_since(earlier, reports, bool(select), as_json):
-        statuses.append(Status.UNEXPECTED)
-    for report in [] if no_reports else reports:
-        page, *others = output.write_report(report, out)
+    if found is not None:
+        click.echo(terminal.changes_text(found), err=as_json)
+    for page, *others in written:
         complain(f"Wrote {page}, and beside it " + ", ".join(path.name for path in others))
-    sys.exit(Status.worst(statuses))
+    sys.exit(Status.worst([*(report.status for report in reports), *[Status.UNEXPECTED] * lost]))
 
 
 @contextmanager
@@ -278,18 +285,6 @@ def _cluster(address: str | None) -> Iterator[Executor | None]:
         raise ClaimError(f"cannot reach the Dask scheduler at {address}: {error}") from None
     with client:
         yield client.get_executor(pure=False)
-
-
-def _lost_since(
-    earlier: Sequence[Result], reports: Sequence[Report], partial: bool, as_json: bool
-) -> bool:
-    """Print what changed since a baseline, and say whether any of it is a loss."""
-    from verify.audit.baseline import changes
-    from verify.report.terminal import changes_text
-
-    found = changes(earlier, [claim for r in reports for claim in r.claims], partial=partial)
-    click.echo(changes_text(found), err=as_json)
-    return any(change.is_loss for change in found)
 
 
 @main.command()

@@ -76,8 +76,9 @@ def test_a_baseline_fails_on_a_removed_claim_and_annotations_mark_the_line(verif
     Path("paper.claims").write_text("claim a: 1 < 2\nclaim b: 1 < 3")
     verify("audit", "-j1")
     Path("paper.claims").write_text("\nclaim a: 1 < 2")
-    run = verify("audit", "--baseline", "verify-reports/paper.json", "--no-reports")
+    run = verify("audit", "--baseline", "verify-reports/paper.json")
     assert run.exit_code == 1 and "loss b: removed" in run.stdout
+    assert "1 < 3" in Path("verify-reports/paper.json").read_text()
     Path("paper.claims").write_text("\nclaim a: 2 < 1")
     run = verify("audit", "--annotations", "--no-reports")
     assert "::error file=paper.claims,line=2,title=a is refuted::" in run.stdout

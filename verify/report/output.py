@@ -36,6 +36,13 @@ def write_report(
     return list(paths.values())
 
 
+def write_sparing(report: Report, folder: Path, baseline: Path | None) -> list[Path]:
+    """Write every format, but leave a baseline in place: a second run must see the same loss."""
+    paths, spared = destinations(report.name, folder), baseline and baseline.resolve()
+    formats = [ending for ending, path in paths.items() if path.resolve() != spared]
+    return write_report(report, folder, formats=formats)
+
+
 def write_part(report: Report, folder: Path) -> list[Path]:
     """Keep the data of an interrupted audit, without replacing the reports of a whole one."""
     part = replace(report, name=f"{report.name}.interrupted")
