@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: reports audit test lint
+.PHONY: reports audit test lint mutants
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -23,3 +23,7 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+mutants: .venv/installed
+	$(BIN)/mutmut run --max-children 2
+	$(BIN)/mutmut results

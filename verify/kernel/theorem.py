@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -33,25 +34,27 @@ class Theorem:
 
 @lru_cache(maxsize=64)
 def obligations(statement: Statement) -> tuple[Goal, ...]:
-    """Each formula is defined where those before it hold; the last goal is the relation itself.
+    """The goals of definedness that ask for anything, and last the relation itself."""
+    *definedness, relation = _goals(statement)
+    return (*(goal for goal in definedness if goal.claim is not TRUE), relation)
 
-    The sequences enter before the first formula that calls one.
-    """
+
+def _goals(statement: Statement) -> Iterator[Goal]:
+    """Each formula is defined where those before it hold. Sequences enter when first used."""
     starts = {r.sequence.name: r.start for r in statement.recursions}
-    pending = statement.recursions
+    pending, known = statement.recursions, Goal((), TRUE)
     _require_well_founded(pending)
-    goals, known = [], Goal((), TRUE)
     for formula in _formulas(statement):
-        if pending and (formula is statement.relation or _calls(formula, starts)):
+        if formula is statement.relation or _calls(formula, starts):
             for recursion in pending:
-                initial = conjunction(defined_with(value, starts) for value in recursion.initial)
+                yield known.show(conjunction(defined_with(e, starts) for e in recursion.initial))
                 equations, every_step = _equations(recursion, starts)
-                goals += [known.show(initial), known.given(*equations).show(every_step)]
+                yield known.given(*equations).show(every_step)
                 known = known.given(*equations, every_step)
             pending = ()
-        goals.append(known.show(defined_with(formula, starts)))
+        yield known.show(defined_with(formula, starts))
         last, known = known.show(_lowered(formula)), known.given(_lowered(formula))
-    return (*(goal for goal in goals if goal.claim is not TRUE), last)
+    yield last
 
 
 def lemma(statement: Statement) -> Expr:
