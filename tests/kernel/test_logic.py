@@ -146,6 +146,36 @@ EVERY_INTEGER = forall([n], TRUE, f("n^2 >= n"))
         (goal("Re(z^2) >= 0"), coordinates.cartesian, (z**2, x, y)),
         (goal("Im(z) == 0"), coordinates.polar, (z, s, t, -t)),
         (goal("abs(z) == 1"), coordinates.polar, (z, s, t, term("i"))),
+        (goal("abs(z) <= 1"), coordinates.polar, (z, s, t, s)),
+        (goal("abs(z) <= 1"), coordinates.polar, (z, s, t, term("arg(z)"))),
+        (goal("abs(z) == s"), coordinates.polar, (z, s, t, ZERO)),
+        (goal("arg(z) == t"), coordinates.polar, (z, s, t, ZERO)),
+        (goal("x > 0"), coordinates.cartesian, (x, s, t)),
+        (goal("Re(z)^2 >= Re(z)"), coordinates.cartesian, (z, x, n)),
+        (goal("x > 0"), logic.use, (x, [])),
+        (Goal((EVERY,), f("y > 0")), logic.use, (EVERY, [y, y])),
+        (Goal((EVERY,), f("y > 0")), logic.use, (EVERY, [TRUE])),
+        (goal("y > 0", "x > 0 or y > 0"), logic.use, (f("x > 0 or y > 0"), [])),
+        (goal("y > 0", "x > 0"), logic.name, (x, ZERO)),
+        (goal("x > 0"), logic.name, (ONE, ZERO)),
+        (goal("x > 0"), logic.name, (var("p", "B"), ZERO)),
+        (goal("x > 0"), logic.replace, (x, TRUE)),
+        (goal("x > 0"), logic.replace, (x, z)),
+        (goal("x > 0"), cite, (ONE,)),
+        (goal("x > 0 or y > 0"), algebra, (ONE, f("x > 0 or y > 0"))),
+        (goal("x^2 < 0"), algebra, (term("complex(1)"), f("x^2 < 0"))),
+        (goal("x^2 <= 0"), algebra, (term("complex(1)"), f("x^2 <= 0"))),
+        (goal("x^2 <= 0"), algebra, (ONE, node("<=", x**2 + z, z))),
+        (goal("x > 0"), derivative.rises, (s, s, s, ONE, "<")),
+        (goal("x > 0"), derivative.rises, (s, s, ZERO, z, "<")),
+        (goal("x > 0", "s == 0"), derivative.rises, (s, s, ZERO, ONE, "<")),
+        (goal("x > 0"), derivative.drifts, (s, f("s > 0"), s, ZERO, ONE)),
+        (goal("x > 0"), derivative.table, ("sine", "x > 0 for x in R")),
+        (goal("x != y"), derivative.monotone, (f("exp(x) != exp(y)"),)),
+        (goal("x <= y"), derivative.monotone, (f("root(x, n) <= root(y, n)"),)),
+        (goal("x <= y"), derivative.monotone, (f("-x <= -y"),)),
+        (goal("x <= y"), derivative.monotone, (f("y <= x"),)),
+        (goal("x <= y"), derivative.monotone, (node("<=", term("x^z"), term("y^z")),)),
     ],
 )
 def test_a_broken_premise_is_rejected(false, rule, arguments):
@@ -153,47 +183,160 @@ def test_a_broken_premise_is_rejected(false, rule, arguments):
         step(false, rule, *arguments)
 
 
+def reduces(start, rule, arguments, *subgoals):
+    """Each subgoal is its claim, then the hypotheses that it adds to the start's."""
+    expected = (start.given(*map(f, added)).show(f(claim)) for claim, *added in subgoals)
+    assert step(start, rule, *arguments).subgoals == tuple(expected)
+
+
+START = goal("t > 0", "t != 5")
+
+
+def test_an_intermediate_claim_is_defined_and_proved_before_it_is_used():
+    claim = "log(x) < 1"
+    reduces(START, logic.have, [f(claim)], ["x > 0"], [claim], ["t > 0", claim])
+    split = [["t > 0", claim], ["t > 0", "log(x) >= 1"]]
+    reduces(START, logic.cases, [f(claim)], ["x > 0"], *split)
+
+
+def test_each_branch_keeps_the_other_hypotheses():
+    start = goal("t > 0", "x > 0 or y > 0", "s > 0")
+    assert step(start, logic.branch, start.hypotheses[0]).subgoals == (
+        goal("t > 0", "s > 0", "x > 0"),
+        goal("t > 0", "s > 0", "y > 0"),
+    )
+
+
+def test_hypotheses_are_forgotten_and_domains_are_learnt():
+    start = goal("log(x) > 0", "1/y > 0", "s > 0")
+    assert step(start, logic.weaken, [f("s > 0")]).subgoals == (goal("log(x) > 0", "s > 0"),)
+    assert step(start, logic.weaken, start.hypotheses).subgoals == (start,)
+    reduces(start, logic.domains, [], ["log(x) > 0", "y != 0", "x > 0"])
+
+
+def test_an_instance_has_defined_terms_that_meet_the_guard():
+    every = forall([x, s], f("t != 5 and log(x) > 0"), f("x > s"))
+    owed = [["t != 0 and y > 0"], ["log(y) > 0"], ["t > 0", "y > 1/t"]]
+    reduces(START.given(every), logic.use, [every, [y, 1 / t]], *owed)
+
+
+def test_a_universal_claim_is_shown_of_fresh_variables():
+    reduces(START.show(EVERY), logic.intro, [[y]], ["log(y) <= y", "y > 0"])
+
+
+@pytest.mark.parametrize("value", ["1/x", "floor(1/x)"])
+def test_a_name_stands_for_a_defined_term(value):
+    reduces(START, logic.name, [s, term(value)], ["x != 0"], ["t > 0", f"s == {value}"])
+
+
+def test_a_replacement_is_defined_and_equal():
+    start = goal("t > 0", "1/x < t or t > 1")
+    assert step(start, logic.replace, 1 / x, term("log(y)")).subgoals == (
+        start.show(f("x != 0 and y > 0")),
+        start.show(f("1/x == log(y)")),
+        goal("t > 0", "log(y) < t or t > 1"),
+    )
+
+
 @pytest.mark.parametrize(
-    ("start", "rule", "arguments", "owed"),
+    ("old", "multiplier", "new", "needs", "sign"),
     [
-        (goal("x > 0"), logic.have, (f("log(x) == log(x)"),), ["x > 0", "log(x) == log(x)"]),
-        (goal("x > 0"), logic.cases, (f("log(x) > 0"),), ["x > 0"]),
-        (goal("x != 0"), logic.name, (s, 1 / x), ["x != 0"]),
-        (goal("x > 0"), logic.replace, (x, term("sqrt(x)^2")), ["x >= 0", "x == sqrt(x)^2"]),
-        (Goal((EVERY,), f("y > 0")), logic.use, (EVERY, [1 / y]), ["y != 0", "1/y > 0"]),
-        (goal("x >= 0"), algebra, (x, f("x^2 >= 0")), ["", "x > 0"]),
-        (goal("x == 0"), algebra, (y, f("0 == -x*y")), ["", "y != 0"]),
-        (goal("x >= 0"), algebra, (ONE, f("sqrt(x)^2 >= 0")), ["x >= 0"]),
-        (goal("x <= y"), derivative.monotone, (f("log(x) <= log(y)"),), ["x > 0 and y > 0"]),
-        (
-            goal("x <= y"),
-            derivative.monotone,
-            (f("x^2 <= y^2"),),
-            ["", "2 > 0", "x >= 0", "y >= 0"],
-        ),
-        (
-            goal("x > 0"),
-            derivative.rises,
-            (s, -1 / s, 1 / x, y, "<"),
-            ["x != 0", "1/x < y", "s != 0"],
-        ),
-        (
-            goal("x > 0"),
-            derivative.rises,
-            (s, term("floor(s)"), x, y, "=="),
-            ["", "x <= y", "s != floor(s)"],
-        ),
-        (
-            goal("x > 0"),
-            derivative.rises,
-            (s, term("abs(s)"), x, y, "<="),
-            ["", "x <= y", "", "s != 0"],
-        ),
-        (goal("Im(z) == 0"), coordinates.polar, (z, s, t, term("log(x)")), ["x > 0"]),
+        ("x > 0", "1/y", "0 < sqrt(x)^2/y", "y != 0 and x >= 0", "1/y > 0"),
+        ("x >= 0", "y/y", "0 <= x", "y != 0", "y/y > 0"),
+        ("0 == x", "z", "0 == x*z", "", "z != 0"),
+        ("0 != z", "y", "0 != y*z", "", "y != 0"),
     ],
 )
-def test_side_conditions_become_subgoals(start, rule, arguments, owed):
-    assert claims(step(start, rule, *arguments))[: len(owed)] == list(map(f, owed))
+def test_a_multiplier_is_defined_and_has_a_sign(old, multiplier, new, needs, sign):
+    reduces(goal(old, "t != 5"), algebra, [term(multiplier), f(new)], [needs], [sign], [new])
+
+
+def test_what_the_claim_and_its_normal_form_need_is_not_asked_again():
+    assert logic.needs(goal("log(x) > 0", "1/y > 0"), term("log(x) + 2/y + log2(x)")) is TRUE
+    assert logic.needs(goal("tan(x) > 0"), term("1/cos(x) + 1/y")) == f("y != 0")
+    assert logic.needs(goal("exp(-x) > 0"), term("exp(x)^(-1)")) is TRUE
+    assert logic.needs(goal("sum(1/n, n, 1, 2) > 0"), 1 / n) == f("n != 0")
+
+
+CLOSED, INSIDE = ["1/x <= s", "s <= 1/y"], ["1/x < s", "s < 1/y"]
+
+
+@pytest.mark.parametrize(("relation", "order"), [("<", "<"), ("<=", "<="), ("==", "<=")])
+def test_the_mean_value_theorem_takes_continuity_at_the_ends_and_slopes_inside(relation, order):
+    reduces(
+        START,
+        derivative.rises,
+        [s, term("sqrt(s)"), 1 / x, 1 / y, relation],
+        ["x != 0 and y != 0"],
+        [f"1/x {order} 1/y"],
+        ["s >= 0", *CLOSED],
+        ["s >= 0 and s > 0 and 2*sqrt(s) != 0", *INSIDE],
+        [f"0 {relation} 1/(2*sqrt(s))", *INSIDE],
+        ["t > 0", f"sqrt(1/x) {relation} sqrt(1/y)"],
+    )
+
+
+def test_a_drift_needs_both_functions_to_be_regular():
+    reduces(
+        START,
+        derivative.drifts,
+        [s, term("z*abs(s - 1)"), term("log(s)"), 1 / x, 1 / y],
+        ["x != 0 and y != 0"],
+        ["1/x <= 1/y"],
+        ["s > 0", *CLOSED],
+        ["s - 1 != 0 and s > 0 and s != 0", *INSIDE],
+        ["abs(z*sgn(s - 1)) <= 1/s", *INSIDE],
+        ["t > 0", "abs(z*abs(1/y - 1) - z*abs(1/x - 1)) <= log(1/y) - log(1/x)"],
+    )
+
+
+@pytest.mark.parametrize("jump", ["floor(s)", "ceil(s)"])
+def test_a_jump_is_no_continuous_function(jump):
+    assert claims(step(START, derivative.rises, s, term(jump), x, y, "=="))[2] == f("s != floor(s)")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "owed"),
+    [
+        ("x <= y", "log(x) <= log(y)", ["x > 0 and y > 0"]),
+        ("log(x) < log(y)", "x < y", [""]),
+        ("x < y", "erfc(y) < erfc(x)", [""]),
+        (
+            "x <= y",
+            "x^n <= y^n",
+            ["(x != 0 or n >= 0) and (y != 0 or n >= 0)", "n > 0", "x >= 0", "y >= 0"],
+        ),
+        ("x^2 < y^2", "x < y", ["", "2 > 0", "x >= 0", "y >= 0"]),
+    ],
+)
+def test_a_monotone_function_is_applied_within_its_domain(old, new, owed):
+    reduces(goal(old, "t != 5"), derivative.monotone, [f(new)], *([c] for c in [*owed, new]))
+
+
+def test_a_table_fact_and_a_cited_lemma_become_hypotheses():
+    fact = forall([x], TRUE, f("exp(x) > 0"))
+    assert step(START, derivative.table, "exp", "exp(x) > 0 for x in R").subgoals == (
+        START.given(fact),
+    )
+    assert step(START, cite, fact).subgoals == (START.given(fact),)
+
+
+def test_coordinates_replace_a_complex_variable_throughout():
+    start = goal("Re(z) > 0", "abs(z) < 1")
+    assert step(start, coordinates.cartesian, z, x, y).subgoals == (
+        goal("Re(x + i*y) > 0", "abs(x + i*y) < 1"),
+    )
+    value = "s*exp(i*(log(x) + t))"
+    assert step(start, coordinates.polar, z, s, t, term("log(x)")).subgoals == (
+        start.show(f("x > 0")),
+        goal(f"Re({value}) > 0", "s >= 0", "-pi <= t", "t <= pi", f"abs({value}) < 1"),
+    )
+
+
+def test_parts_are_written_out_throughout():
+    assert step(goal("Im(x + i*y) > 0", "x + i*y == s + i*t"), coordinates.parts).subgoals == (
+        goal("y > 0", "x == s", "y == t"),
+    )
 
 
 def test_cases_cover_a_formula_and_its_negation():
@@ -217,22 +360,19 @@ def test_guarded_terms_are_not_taken_to_be_defined():
     assert claims(step(guarded, logic.have, f("log(x) < 1/y")))[0] == f("x > 0 and y != 0")
 
 
-def test_the_mean_value_theorem_takes_continuity_at_the_ends_and_slopes_inside():
-    *_, ends, inside, slope, rest = step(
-        goal("t > 0"), derivative.rises, s, s**2, x, y, "<"
-    ).subgoals
-    assert ends.hypotheses == (f("x <= s"), f("s <= y"))
-    assert inside.hypotheses == slope.hypotheses == (f("x < s"), f("s < y"))
-    assert slope.claim == f("0 < 2*s")
-    assert rest == goal("t > 0", "x^2 < y^2")
-
-
 def test_a_step_closes_only_with_proofs_of_its_own_subgoals():
     true = step(goal("1 > 0"), logic.evident).close()
     with pytest.raises(Rejected, match="left without proof"):
         step(goal("x > 0"), logic.domains).close(true)
     with pytest.raises(Rejected, match="left without proof"):
         step(goal("x > 0"), logic.domains).close()
+
+
+def test_a_proof_lists_all_that_its_parts_cite():
+    cited = step(goal("1 > 0"), cite, EVERY)
+    inner = step(cited.subgoals[0], cite, FALSE)
+    proof = cited.close(inner.close(step(inner.subgoals[0], logic.evident).close()), note=("So",))
+    assert (proof.cited, proof.note) == ({EVERY, FALSE}, ("So",))
 
 
 def test_only_the_kernel_has_rules():
