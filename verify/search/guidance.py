@@ -23,14 +23,16 @@ from verify.search.prover import Prover, Script, Stuck, Tactic
 from verify.search.sample import plausible
 from verify.search.steps import by_evidence, keep, split
 
+LEAST_WORK = 300_000  # For a hint. An author's step is likely true, and worth more than a guess.
+
 
 def follow(
     goal: Goal, prover: Prover, then: Tactic | None = None, *, hints: Sequence[Hint], work: float = 0
 ) -> Proof | None:
     """A hint that does not apply in one case of a split, or of an induction, is passed over there."""
-    script, work = Script(goal, prover), work or prover.left
+    script, work = Script(goal, prover), work or max(prover.left, LEAST_WORK)
     for k, hint in enumerate(hints):
-        prover.left = max(prover.left, work)  # Each step of the author's is worth a round's work.
+        prover.left = max(prover.left, work)
         rest = partial(follow, hints=hints[k + 1 :], work=work)
         if isinstance(hint, Cases):
             return script.finish(partial(split, formula=hint.formula, by=partial(rest, then=then)))

@@ -5,10 +5,11 @@ from __future__ import annotations
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import BINDERS, RELATIONS, Expr, walk
+from verify.language.logic import margin
 from verify.search.combinations import is_opaque
 from verify.search.prover import Prover
 from verify.search.sample import plausible
-from verify.search.steps import under
+from verify.search.steps import known, under
 
 LARGE = 25  # Nodes in a hypothesis.
 _ARITHMETIC = frozenset({"+", "-", "*", "/", "neg", "var", "complex", *RELATIONS})
@@ -17,11 +18,13 @@ _UNSAMPLED = frozenset({"apply", *BINDERS})
 
 def by_forgetting(goal: Goal, prover: Prover) -> Proof | None:
     """Do without the large hypotheses, if none shares a call with the claim."""
-    own = _calls(goal.claim)
     if any(e.op in _UNSAMPLED or is_opaque(e) for e in walk(goal.claim)):
         return None
     large = [h for h in goal.hypotheses if _is_large(h)]
-    if not large or any(e.size > 2 for h in large for e in own & _calls(h)):
+    if not large:
+        return None
+    own = _normal_calls(goal, goal.claim)
+    if any(e.size > 2 for h in large if h.op in RELATIONS for e in own & _normal_calls(goal, h)):
         return None
     kept = tuple(h for h in goal.hypotheses if h not in large)
     return under(kept)(goal, prover) if plausible(Goal(kept, goal.claim)) else None
@@ -29,6 +32,10 @@ def by_forgetting(goal: Goal, prover: Prover) -> Proof | None:
 
 def _is_large(hypothesis: Expr) -> bool:
     return any(e.op in _UNSAMPLED or hypothesis.size > LARGE for e in _calls(hypothesis))
+
+
+def _normal_calls(goal: Goal, atom: Expr) -> set[Expr]:
+    return _calls(known(goal).atomised(margin(atom)))
 
 
 def _calls(formula: Expr) -> set[Expr]:
