@@ -4,8 +4,9 @@ import pytest
 
 from verify.kernel.theorem import obligations
 from verify.language.parser import read_statement
-from verify.search.moduli import by_equations, by_triangle
+from verify.search.moduli import by_equations, by_naming_moduli, by_triangle
 from verify.search.prover import Prover
+from verify.search.relevance import by_forgetting
 from verify.search.strategy import attack
 
 UNKNOWN = ("unknown f(C): C",)
@@ -35,3 +36,24 @@ def test_moduli_on_the_right_serve_as_bounds():
 def test_equations_combine(value, true):
     text = f"i*f(z) + f(w) == {value} for z, w in C if f(z) == z and f(w) + z == w + f(z)"
     assert (attempt(by_equations, text) is not None) == true
+
+
+@pytest.mark.parametrize(("bound", "true"), [("d*(1 + r)", True), ("d*r", False)])
+def test_errors_pass_through_a_product(bound, true):
+    text = (
+        f"abs(a*b - c*w) <= {bound} + d^2 for a, b, c, w in C, d, r in (0, oo) "
+        "if abs(a - c) <= d and abs(b - w) <= d and abs(c) <= 1 and abs(w) <= r"
+    )
+    assert (attempt(by_triangle, text) is not None) == true
+
+
+@pytest.mark.parametrize(("least", "true"), [("1", True), ("1.01", False)])
+def test_named_moduli_keep_their_triangle_inequalities(least, true):
+    text = f"abs(z + r + 1) >= {least} for z in C, r in (0, oo) if abs(z) <= r"
+    assert (attempt(by_naming_moduli, text) is not None) == true
+
+
+def test_only_hypotheses_about_other_things_are_forgotten():
+    large = "abs(f(z) + f(2*z) + f(3*z)) <= x"
+    assert attempt(by_forgetting, f"x^2 <= x for x in [0, 1], z in C if {large}") is not None
+    assert attempt(by_forgetting, f"0 <= x^3 for x in R, z in C if {large}") is None

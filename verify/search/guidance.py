@@ -23,7 +23,7 @@ from verify.search.prover import Prover, Script, Stuck, Tactic
 from verify.search.sample import plausible
 from verify.search.steps import by_evidence, keep, split
 
-LEAST_WORK = 300_000  # For a hint. An author's step is likely true, and worth more than a guess.
+LEAST_WORK = 300_000  # For each hint: an author's step is worth more than a guess.
 
 
 def follow(
