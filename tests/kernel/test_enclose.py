@@ -101,6 +101,7 @@ def test_a_false_claim_closes_no_cell(text, moves, plan):
         ("(-1)^n >= 0 for n in 0..2", "< ."),
         ("sum(-1, k, 1, n) >= 0 for n in 0..2", "< ."),
         # The face lies where the claim has no value.
+        ("sqrt(x)^0 + x >= 3/2 for x in [-1, 1] if x^3 >= 0", "< ?"),
         ("0*sqrt(x) + x >= 1/2 for x in [-1, 1] if x^3 >= 0", "< ?"),
     ],
 )

@@ -58,6 +58,11 @@ def test_attained_approached_and_infinite():
     assert (unbounded.low, unbounded.high, unbounded.attained) == ("-inf", "-inf", False)
 
 
+def test_a_pole_that_a_condition_takes_out():
+    found = ranged("1/x for x in [-1, 1] if x != 0")
+    assert (found.inf.high, found.sup.low) == ("-inf", "inf")
+
+
 def test_a_limit_that_a_condition_cuts_off_is_not_taken():
     found = ranged("x for x in [0, oo) if x^2 <= 4")
     assert (Decimal(found.sup.low), found.sup.attained) == (2, True)

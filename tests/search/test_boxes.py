@@ -35,6 +35,7 @@ def run(text):
         "abs(sin(n)) > 0.008 for n in 1..300",
         "(-1)^n*x^n/n + x > -0.1 for n in 1..20, x in [0, 1]",
         "sum(sin(k*x)/k, k, 1, 5) < 1.6 for x in [0, pi]",
+        "exp(x) >= sum(x^k/factorial(k), k, 0, 21) for x in [-64, -12]",
         "sin(x)/(1 + x^2) < 0.44 for x in R",
         "1/x + x^2 > 1.88 for x in (0, 5]",
         "x*y <= 0.50001 for x, y in [0, 1] if x^2 + y^2 <= 1",

@@ -151,6 +151,8 @@ class Tape:
         if base is E:
             return self.compile(node("exp", exponent))
         n = exponent.exact
+        if n == 0:  # The base stays, so that its derivatives still show it to be defined.
+            return self.add(self.one, self.multiply(self.zero, self.compile(base)))
         if n is None or n.q != 1 or not 0 < abs(n) <= MAX_POWER:
             return self._call(e)
         return self.power(self.compile(base) if n > 0 else self._reciprocal(base), abs(int(n)))

@@ -6,7 +6,7 @@ import numpy as np
 
 from verify.calculus.signs import PRECISION, context
 from verify.calculus.survey import is_plain
-from verify.kernel.enclose import MAX_BITS, enclose
+from verify.kernel.enclose import CLOSED, MAX_BITS, enclose
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, step
 from verify.language.expr import RELATIONS, Expr, variables, walk
@@ -44,6 +44,15 @@ def _has_slack(goal: Goal) -> bool:
         return True
     value, error = sample.values(margin(claim), sample.points(goal.hypotheses, claim.free))
     return not np.any((abs(value) <= 4 * error) & (error < np.inf))
+
+
+def by_precision(goal: Goal, prover: Prover) -> Proof | None:
+    """One enclosure of a link whose numbers are so long that samples take it for an equality."""
+    if not _is_link(prover) or not is_plain(goal.claim) or (bits := _bits(goal)) == PRECISION:
+        return None
+    prover.spend(50 + goal.claim.size * bits / 100)
+    note = "{} by interval arithmetic at {} bits", goal.claim, bits
+    return step(goal, enclose, bits, 0, CLOSED).close(note=note)
 
 
 def by_few_boxes(goal: Goal, prover: Prover) -> Proof | None:

@@ -80,7 +80,7 @@ class Chooser:
     def _next(self, survey: Survey) -> list[str]:
         program, count = survey.problem.program, len(survey.cells)
         overhead = 150 + 5 * program.calls
-        each = 2 + program.size / 150 + 2 * program.powers + 8 * program.by_arb
+        each = 2 + program.size / 150 + 2 * program.powers + 15 * program.by_arb
         self.prover.spend(overhead + each * count)
         rough = survey.rough()
         moves = [CLOSED] * count
@@ -161,7 +161,7 @@ class Chooser:
 
     def _in_arb(self, survey: Survey, i: int, word: str) -> str:
         problem, cell, precise = survey.problem, survey.cells[i], survey.precise(i)
-        weight = 1 + ctx.prec / 1000
+        weight = 1 + ctx.prec / 1000 + problem.program.by_arb / 2
         self.prover.spend(weight * (100 + 12 * problem.claim.size))
         if precise.closed_by_series:
             return CLOSED

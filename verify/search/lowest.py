@@ -20,9 +20,9 @@ from verify.calculus.signs import context
 from verify.errors import Rejected
 from verify.kernel.model import fits
 from verify.kernel.witness import Coordinates, examine
-from verify.language.expr import MINUS_OO, OO, Expr, num, substitute, variables
-from verify.language.logic import compare, plain
-from verify.language.statement import Statement
+from verify.language.expr import MINUS_OO, OO, TRUE, Expr, num, substitute, variables
+from verify.language.logic import compare, conjuncts, plain
+from verify.language.statement import Binding, Statement
 from verify.search import landmarks
 from verify.search.chart import Chart, Place
 from verify.search.descent import descend, least
@@ -40,6 +40,10 @@ class Value(NamedTuple):
     closed: Expr  # The same as a term, which may be MINUS_OO.
     point: Coordinates
     approach: tuple[Expr, Expr] | None = None  # The variable, and its end.
+
+
+def _around(c: Expr) -> Interval:
+    return enclose(c, {}) + Interval.between(-_NEAR, _NEAR)
 
 
 class Lowest:
@@ -171,28 +175,42 @@ class Lowest:
             yield place | rounded
 
     def approach(self) -> None:
-        """Let each variable in turn go to an open or infinite end. The term must be defined."""
-        start = self.best
-        for binding in self.domain.bindings if start else ():
+        """Let each variable in turn go to an open end or a hole. The term must be defined."""
+        if (start := self.best) is None:
+            return
+        for binding in self.domain.bindings:
             x = binding.var
             ends = [
                 (binding.low or MINUS_OO, 1, binding.low_open or not binding.low),
                 (binding.high or OO, -1, binding.high_open or not binding.high),
             ]
             for end, side, is_open in ends:
-                if start and is_open and x.kind != "C" and (x.kind == "R" or end in (OO, MINUS_OO)):
+                if is_open and x.kind != "C" and (x.kind == "R" or end in (OO, MINUS_OO)):
                     self._along(start.point, x, end, side)
+            for hole in self._holes(binding):
+                for side in (1, -1):
+                    self._along(start.point, x, hole.args[hole.args[0] is x], side, hole)
 
-    def _along(self, point: Coordinates, x: Expr, end: Expr, side: int) -> None:
+    def _holes(self, binding: Binding) -> Iterator[Expr]:
+        """Conditions `x != c` that take out an inner point of a variable's range."""
+        x = binding.var
+        for condition in conjuncts(*map(plain, self.domain.conditions)) if x.kind == "R" else ():
+            if condition.op == "!=" and x in condition.args:
+                c = condition.args[condition.args[0] is x]
+                if not c.free and c.kind != "C" and decide_on(binding.bounds(), {x: _around(c)}):
+                    yield condition
+
+    def _along(self, point: Coordinates, x: Expr, end: Expr, side: int, hole: Expr = TRUE) -> None:
         others = {y: value for y, value in point.items() if y is not x}
         end, f = substitute(end, others), substitute(self.term, others)
         if end is OO or end is MINUS_OO:
             near = Interval(1 / _NEAR, INFINITY) * -side
         else:
-            near = enclose(end, {}) + Interval.between(-_NEAR, _NEAR)
+            near = _around(end)
         guards = [b.bounds() for b in self.domain.bindings if b.var is not x]
-        for guard in (*guards, *self.domain.conditions):
-            if x in guard.free and not decide_on(substitute(plain(guard), others), {x: near}):
+        for guard in conjuncts(*guards, *map(plain, self.domain.conditions)):
+            binds = x in guard.free and guard is not hole
+            if binds and not decide_on(substitute(guard, others), {x: near}):
                 return
         value = limit(f, x, end, side, context(())) if variables(f) == [x] else None
         if value is None or value is OO or self.best is None:

@@ -215,6 +215,8 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
     if not plausible(goal):
         return None
     touches = expand.comes_first(goal, prover)
+    if touches and (proof := prover.attempt(boxes.by_precision, goal)):
+        return proof
     early = not touches and boxes.comes_first(goal, prover)
     if early and (proof := prover.attempt(boxes.by_boxes, goal, 0.9)):
         return proof
