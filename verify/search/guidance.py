@@ -27,9 +27,14 @@ LEAST_WORK = 300_000  # For each hint: an author's step is worth more than a gue
 
 
 def follow(
-    goal: Goal, prover: Prover, then: Tactic | None = None, *, hints: Sequence[Hint], work: float = 0
+    goal: Goal,
+    prover: Prover,
+    then: Tactic | None = None,
+    *,
+    hints: Sequence[Hint],
+    work: float = 0,
 ) -> Proof | None:
-    """A hint that does not apply in one case of a split, or of an induction, is passed over there."""
+    """A hint that does not apply in one case of a split or an induction is passed over there."""
     script, work = Script(goal, prover), work or max(prover.left, LEAST_WORK)
     for k, hint in enumerate(hints):
         prover.left = max(prover.left, work)
