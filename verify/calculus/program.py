@@ -36,20 +36,41 @@ def _operation(op: str) -> tuple[Callable[..., Floats], int]:
     return (floats.reciprocal, 1) if op == "1/" else (partial(floats.by_arb, image(op)), 2)
 
 
+def _schedule(tape: Tape, outputs: Sequence[int]) -> list[tuple[tuple[int, str], list[int]]]:
+    """Groups of like steps, by depth. A step that can wait joins a later group."""
+    steps, needed = tape.steps, tape.needed(outputs)
+    earliest = [0] * len(steps)
+    for i in needed:
+        op, a, b = steps[i]
+        if op not in INPUTS:
+            first, second = earliest[a >> 1], earliest[b >> 1]
+            earliest[i] = (first if first > second else second) + 1
+    before = [max(earliest) + 1] * len(steps)  # The least depth at which a step is used.
+    depths: dict[str, int] = {}  # A bit for each depth at which an operation has a group.
+    groups: dict[tuple[int, str], list[int]] = {}
+    for i in sorted(needed, key=earliest.__getitem__, reverse=True):
+        op, a, b = steps[i]
+        depth = earliest[i]
+        if depth:
+            joined = (depths.get(op, 0) & (1 << before[i]) - 1).bit_length() - 1
+            if joined >= depth:
+                depth = joined
+            else:
+                depths[op] = depths.get(op, 0) | 1 << depth
+            if depth < before[a >> 1]:
+                before[a >> 1] = depth
+            if depth < before[b >> 1]:
+                before[b >> 1] = depth
+        if op not in ("variable", "centre"):  # They come first on the tape, and in the values.
+            groups.setdefault((depth, op), []).append(i)
+    return sorted(groups.items())
+
+
 class Program:
     def __init__(self, tape: Tape, outputs: Sequence[int], root: Root) -> None:
         self.tape, self.root = tape, root
         steps, n = tape.steps, len(tape.variables)
-        depths = [0] * len(steps)
-        groups: dict[tuple[int, str], list[int]] = {}
-        for i in tape.needed(outputs):
-            op, a, b = steps[i]
-            if op not in INPUTS:
-                first, second = depths[a >> 1], depths[b >> 1]
-                depths[i] = (first if first > second else second) + 1
-            if i >= 2 * n:  # The variables and their centres come first on the tape.
-                groups.setdefault((depths[i], op), []).append(i)
-        schedule = sorted(groups.items())
+        schedule = _schedule(tape, outputs)
         order = [*range(2 * n), *chain.from_iterable(group for _, group in schedule)]
         self.size, self.calls = len(order), len(schedule)
         rows = np.zeros((len(steps), 2), np.intp)  # Of each register, in the values.
