@@ -42,6 +42,8 @@ def test_enclosures_are_right_and_sharp(text, exact, radius):
         "integral(1/x^2, x, -1, 1)",
         "integral(x/(1 + x^2), x, -oo, oo)",
         "integral(0*sqrt(x), x, -1, 1)",
+        "integral(log(x), x, -1, 1)",
+        "integral(1/x^2, x, -1, 1/3)",
         "sum(1/k, k, 1, oo)",
         "sum((-1)^k, k, 0, oo)",
         "sum(1/k^2, k, 0, oo)",
@@ -50,6 +52,12 @@ def test_enclosures_are_right_and_sharp(text, exact, radius):
 def test_what_diverges_has_no_value(text):
     with pytest.raises(Undefined):
         value(text)
+
+
+@pytest.mark.parametrize("integrand", ["sin(x)/x", "1/sqrt(abs(x))", "log(abs(x - 1/2))"])
+def test_one_point_without_a_value_does_not_make_an_integral_undefined(integrand):
+    with pytest.raises(Unknown):
+        value(f"integral({integrand}, x, -1, 1)")
 
 
 @pytest.mark.parametrize(

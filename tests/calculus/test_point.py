@@ -75,6 +75,10 @@ def test_a_near_tie_is_not_taken_for_an_equality():
         truth("tanh(1e6) == 1")
 
 
+def test_a_complex_term_stays_complex_when_it_is_written_out():
+    assert Point({}).exact(read_term("diff(complex(-x), x = 1)", {})).kind == "C"
+
+
 def test_a_long_recursion_is_unrolled_without_nesting():
     context = ["let s(0) = x", "let s(k + 1) = s(k) + k"]
     statement = read_statement("s(n) > 0 for n in 0..oo, x in R", context)

@@ -52,6 +52,7 @@ z \bar z + \overline{z+1} + \Re z ~> z*conj(z) + conj(z + 1) + Re(z)
 \abs{\eps} \sgn x + \floor*{x} + \pw{x} \pw[3]{y} ~> abs(epsilon)*sgn(x) + floor(x) + x^2*y^3
 \left\{\begin{array}{ll} x & x > 0 \\ 0 & x < 0 \end{array}\right. + \int_0^1 t\,\mathrm{d}{t}
     ~> piecewise(x if x > 0, 0 if x < 0) + integral(t, t, 0, 1)
+1/[2x] + 2[x(1-x)] ~> 1/(2*x) + 2*(x*(1 - x))
 2\total + \tan{x+1} ~> 2*a + b + tan(x + 1)
 """
 
@@ -80,6 +81,10 @@ REFUSED = r"""
 \cos x¡\, e^x ~> cos(x*e^x) or cos(x)*e^x
 \log n ¡(1+x) ~> log(n*(1 + x)) or log(n)*(1 + x)
 \log(1+x)¡^2 ~> two ways
+1¡e-3 ~> this e is a factor
+0.1¡\overline{6} ~> repeating decimal
+¡\{2x\} ~> floor(2*x)
+¡[\sqrt{n}] ~> floor(sqrt(n))
 \log{(1+x)}¡^2 ~> two ways
 \sin(n+1)¡x ~> sin((n + 1)*x) or sin(n + 1)*x
 ¡\sin^{-1} x ~> inverse
@@ -153,6 +158,10 @@ def test_doubt_is_refused_at_the_token(tex, complaint):
 def test_a_second_claim_never_becomes_a_condition_or_a_term(tex):
     with pytest.raises(ClaimError):
         read(tex + DOMAIN)
+
+
+def test_a_sum_up_to_a_real_number_ends_at_its_floor():
+    assert "floor(N)" in read(r"$\sum_{1 \le k \le N} 1 \le N$ for N in [1, 5]").text
 
 
 def test_a_macro_that_never_ends_is_stopped():

@@ -5,6 +5,7 @@ import re
 import pytest
 
 from verify.errors import ClaimError
+from verify.language.claims import parse_claims
 from verify.language.expr import var
 from verify.language.parser import read_statement, read_typed_term
 from verify.language.printer import show
@@ -38,6 +39,13 @@ x < 1 for x > y > 0 if x < 1 or y < 2, x > 0
 ~>  x < 1 for y in (0, oo), x in (y, oo) if (x < 1 or y < 2) and x > 0
 
 x < 1 for x in R, x > 0 and x < 1 or x > 2  ~>  x < 1 for x in R if x > 0 and x < 1 or x > 2
+
+n^2 <= n for n in 0...5  ~>  n^2 <= n for n in 0..5
+
+y > 0 for x != 0, y > 1/x^2, k in 1..floor(1/x), t in [x, y/2]
+~>  y > 0 for x in R, y in R, k in Z, t in [x, y/2] if x != 0 and 1/x^2 < y and 1 <= k <= floor(1/x)
+
+x > t for y > 0, x > y, t > 0  ~>  x > t for y in (0, oo), x in (y, oo), t in (0, oo)
 
 n < 1 for n in Z, n >= 9  ~>  n < 1 for n in Z if n >= 9
 
@@ -82,7 +90,29 @@ gamma(x + 1) < gamma for x, gamma > 0  ~>  gamma*(x + 1) or Gamma(x + 1)
 
 |2|x| - 1| > 0 for x in R  ~>  abs(a)*b*abs(c) or abs(a*abs(b)*c)
 
-x < y for 0 < x, y < 1  ~>  'x, y in ...' or 'x in ..., y in ...'
+x < y for 0 < x, y < 1  ~>  'x, y in ...' or 'and' for the comma
+
+x < y for x, y in R if 0 < x, y < 1  ~>  'x, y in ...' or 'and' for the comma
+
+i <= n for 1 <= i <= n  ~>  i is a constant
+
+x > 0 for 0 < e < x  ~>  e is a constant
+
+Re(s) >= |s| for Re(s) > 1  ~>  in R or in C
+
+Im(u) = 0 for |u| <= 1  ~>  in R or in C
+
+2½ > 2  ~>  before this fraction
+
+{x} < 1 for x in R  ~>  floor(...) or (...)
+
+(n+1)!=(n+1)*n! for n in 0..5  ~>  'n! = ...' or 'n != ...'
+
+max(x, 1,000) > 1 for x in R  ~>  put a space after this comma
+
+1 - cos is lipschitz(1) on R  ~>  one name goes before 'is'
+
+|log10(1 + i)| < 1  ~>  only for real arguments
 
 [x] <= x for x in R  ~>  floor(...) or (...)
 
@@ -138,6 +168,11 @@ def test_doubt_is_refused(written, complaint):
 def test_a_function_and_a_variable_of_one_name_are_not_guessed_between():
     with pytest.raises(ClaimError, match=r"a\*\(b \+ c\) or a\(b \+ c\)"):
         read_statement("a(b + c) > 0 for a, b, c in R", ["let a(x) = x"])
+
+
+def test_a_standing_condition_guards_the_ends_of_a_claim():
+    (claim,) = parse_claims("for a != 0\nclaim c: x > 0 for x > 1/a^2").entries
+    assert claim.statement.text == "x > 0 for a in R, x in R if a != 0 and 1/a^2 < x"
 
 
 def test_declarations_are_echoed_too():

@@ -15,11 +15,16 @@ from verify.language.parser import read_statement, read_term
 from verify.language.printer import show
 from verify.language.typeset import latex, latex_context
 
+
+def argument(function):
+    return "real(?)" if function.complex_domain is None else "?"
+
+
 NAMES = {"x": var("x"), "n": var("n", "Z"), "z": var("z", "C")}
 LEAVES = [*NAMES, "pi", "e", "i", "0", "2", "3", "0.28", "1e-9", "1/3"]
 FORMS = [
     *("(?) + (?)", "(?) - (?)", "(?)*(?)", "(?)/(?)", "(?)^(?)", "-(?)") * 6,
-    *(f"{f.name}({', '.join('?' * len(f.parameters))})" for f in FUNCTIONS.values()),
+    *(f"{f.name}({', '.join([argument(f)] * len(f.parameters))})" for f in FUNCTIONS.values()),
     *("sum(?, n, ?, oo)", "prod(?, k, 1, ?)", "integral(?, x, -oo, ?)", "diff(?, x = 1)"),
     *("piecewise(? if ? < ? or ? != 0 and 0 <= ?, ?)", "piecewise(? if ? == ?)", "max(?, ?, ?)"),
 ]

@@ -1,7 +1,8 @@
 """Enclosures of real integrals and infinite sums that have no free variable.
 
-An integrand must have a value at every point strictly between the limits. At the limits the
-integral may be improper. An enclosure shows that all is defined and converges.
+An enclosure shows that the integrand has a value at every point strictly between the limits, and
+that the integral converges; at the limits it may be improper. One that is improper at an inner
+point is never enclosed, and is called undefined only if it diverges there.
 """
 
 from __future__ import annotations
@@ -16,7 +17,7 @@ from flint import arb, ctx, fmpq
 from verify.arithmetic.interval import NULL, WHOLE, Interval
 from verify.calculus import enclosure
 from verify.calculus.balls import ball
-from verify.calculus.domain import defined
+from verify.calculus.domain import defined, implied
 from verify.calculus.expansion import limit
 from verify.calculus.point import OutOfReach, Point, Undefined, Unknown
 from verify.calculus.signs import context
@@ -111,7 +112,7 @@ def _integral(e: Expr, accuracy: Accuracy) -> tuple[Interval, int]:
         if not left < cut < right:
             break
         if not width.is_finite():
-            _require_value(f, x, cut, e)
+            _require_value(e, left, cut, right)
         heapq.heappop(heap)
         push(left, cut)
         push(cut, right)
@@ -137,15 +138,26 @@ def _cut(left: arb, right: arb) -> arb:
     return ((left + right) / 2 if left.is_finite() else 2 * right - 1).mid()
 
 
-def _require_value(f: Expr, x: Expr, cut: arb, whole: Expr) -> None:
-    mantissa, exponent = cut.man_exp()
-    if abs(exponent) < 64:
-        try:
-            Point({x: num(mantissa * fmpq(2) ** int(exponent))}).value(f)
-        except Undefined:
-            raise Undefined(whole) from None
-        except Unknown:
-            return
+def _require_value(e: Expr, left: arb, cut: arb, right: arb) -> None:
+    """If the integrand has no value at the cut, look beside it for why the integral has none."""
+    (f, x), (mantissa, exponent) = e.args[:2], cut.man_exp()
+    if abs(exponent) >= 64:
+        return
+    hole = num(mantissa * fmpq(2) ** int(exponent))
+    try:
+        Point({x: hole}).value(f)
+    except Unknown:
+        return
+    except Undefined:
+        for side, end in ((-1, left), (1, right)):
+            step = (end - cut) / 32 if end.is_finite() else arb(side) / 32
+            near, far = (cut + step).mid(), (cut + 2 * step).mid()
+            span = Interval.of(near).hull(Interval.of(far))
+            if left < span.lo < span.hi < right and (near - cut) * side > 0:
+                if any(enclosure.decide(needed, {x: span}) is False for needed in implied(f)):
+                    raise Undefined(e) from None
+                end_integral(f, x, hole, side, cut, near)  # It raises if the integral diverges.
+        raise OutOfReach from None
 
 
 def _piece(f: Expr, x: Expr, left: arb, right: arb, order: int) -> Interval:

@@ -26,6 +26,7 @@ from verify.language.expr import (
     BINDERS,
     ZERO,
     Expr,
+    in_place_of,
     is_infinite,
     node,
     num,
@@ -405,7 +406,8 @@ class Point:
         """A closed term of the same value, with choices made and finite sums written out."""
         self.value(e)
         for part in walk(e, skip=self._exact, closed=_LAZY):
-            self._exact[part] = self._written(part)
+            written = self._written(part)
+            self._exact[part] = in_place_of(part, written) if part.kind == "C" else written
         return self._exact[e]
 
     def _written(self, e: Expr) -> Expr:
@@ -415,8 +417,7 @@ class Point:
             if any(len(terms) > MAX_EXACT_TERMS // 5 for terms in self._root._unrolled.values()):
                 raise Unknown
             term, point = self._meaning(e)
-            exact = point.exact(term)
-            return node("complex", exact) if e.kind == "C" and exact.kind != "C" else exact
+            return point.exact(term)
         if e.op == "diff":
             body, index, at = e.args
             return self.within({index: (at, self)}).exact(derivative(body, index))
@@ -427,8 +428,7 @@ class Point:
                 terms = [point.exact(e.args[0]) for point in self._terms(e, MAX_EXACT_TERMS)]
             except OutOfReach:
                 raise Unknown from None  # More bits may still tell a sign.
-            exact = total(terms) if e.op == "sum" else product(terms)
-            return node("complex", exact) if e.kind == "C" and exact.kind != "C" else exact
+            return total(terms) if e.op == "sum" else product(terms)
         if _by_definition(e):
             return self.exact(fact(e, FUNCTIONS[e.op].definition))
         args = [self._exact[arg] for arg in e.args]

@@ -46,6 +46,8 @@ CONSTANTS = {"pi": PI, "e": E, "euler": EULER, "i": I}
 SPECIAL_FORMS = frozenset({"sum", "prod", "integral", "diff", "piecewise", "real", "complex"})
 BUILT_IN = SPECIAL_FORMS | {*FUNCTIONS, "Gamma"}  # Gamma is gamma, beside a variable of that name.
 
+# These order their arguments, and so have no value off the real line.
+_ORDERING = ("min", "max", "relu", "floor", "ceil", "atan2")
 _CONTINUES_TERM = COMPARISONS | set("+-*/^")
 
 
@@ -253,6 +255,8 @@ class TermReader(Cursor, ABC):
             )
             raise token.error(f"unknown function {name}{cure}")
         if function.complex_domain is None:
+            if name not in _ORDERING and any(arg.kind == "C" for arg in args):
+                raise token.error(f"{name} is known only for real arguments; write real(...)")
             args = [as_real(arg) for arg in args]
         if name == "log" and len(args) == 2:
             return node("/", node("log", args[0]), node("log", args[1]))

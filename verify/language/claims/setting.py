@@ -151,7 +151,7 @@ class Setting:
         """Take `for ... if ...`, which has been through `symbols`, as standing hypotheses."""
         known = self.standing.names()
         domain = read_domain(tokens[:-1], known, self.scope)
-        self.standing += domain
+        self.standing = self.standing.then(domain)
         if len(self.standing.conditions) > limits.CASES or len(known) > limits.VARIABLES:
             raise tokens[0].error(f"more standing hypotheses than the limit of {limits.CASES}")
         trivial = tokens[0].spelt("0", "==", "0")
@@ -190,7 +190,7 @@ class Setting:
     ) -> Statement:
         """A statement under the standing hypotheses that bear on it. `offers` may need more."""
         mentions = [*written.head, *written.domain.tokens()]
-        domain = self._hypotheses(mentions, written.domain, supposed) + written.domain
+        domain = self._hypotheses(mentions, written.domain, supposed).then(written.domain)
         tokens = Draft(written.head, domain, written.end).tokens(self.scope)
         return self._read(tokens, supposed, offers, domain.names())
 

@@ -20,8 +20,14 @@ OPAQUE = "@@"  # Before the name of an opaque term.
 
 
 class AtomReader(FactorReader):
-    def __init__(self, tokens: Sequence[Token], scope: Scope, complexes: Collection[str]) -> None:
-        super().__init__(tokens, scope)
+    def __init__(
+        self,
+        tokens: Sequence[Token],
+        scope: Scope,
+        reals: Collection[str],
+        complexes: Collection[str],
+    ) -> None:
+        super().__init__(tokens, scope, reals)
         self.complexes = complexes  # The names whose bar is a conjugate.
 
     def formula(self) -> Tokens:

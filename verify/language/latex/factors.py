@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import TypeVar
 
@@ -32,9 +32,10 @@ _ENDS_PRODUCT |= {r"\over", r"\choose", r"\in", r"\endcases", r"\implies"}
 
 
 class FactorReader(NameReader, ABC):
-    def __init__(self, tokens: Sequence[Token], scope: Scope) -> None:
+    def __init__(self, tokens: Sequence[Token], scope: Scope, reals: Collection[str]) -> None:
         super().__init__(tokens)
         self.scope = scope
+        self.reals = reals  # The names that are known not to be bound as integers.
         self.in_bars = False  # Whether the innermost bracket is a plain bar.
         self.after_bars = False  # Whether a plain bar that closed could have opened instead.
         self.differentials: list[Token | None] = []  # The variable of each open integral, once met.
@@ -106,6 +107,14 @@ class FactorReader(NameReader, ABC):
             raise ambiguous(token, rf"{last} + \frac...", rf"{last} \cdot \frac...")
         if is_number(str(last)) and len(last.tokens) == 1 and self.sees(r"(\{ )*\d"):
             raise token.error("expected an operator between these numbers")
+        if is_number(str(last)) and self.sees(r"\\overline (\{ )?\d"):
+            raise token.error("write a repeating decimal as a fraction")
+        if (
+            (str(last) == "1" or "." in str(last))
+            and self.sees(r"e [-+] \d")
+            and last.level == ATOM
+        ):
+            raise token.error(r"in LaTeX this e is a factor; write \cdot 10^{...}")
         if token.text == "|" and self.after_bars:
             raise token.error(r"these bars pair up in two ways; write \lvert and \rvert")
 
@@ -195,7 +204,7 @@ class FactorReader(NameReader, ABC):
         return self.inside(lambda: self.separated(self.term), BRACKETS[self.next.text])
 
     def bracket(self) -> Phrase:
-        opener = self.next
+        opener, start = self.next, self.place
         closer, function = FENCES.get(opener.text) or (BRACKETS[opener.text], "")
         e = self.inside(self.term, closer)
         if closer == "|" and self.is_juxtaposed() and self.next.text != "|":
@@ -204,8 +213,15 @@ class FactorReader(NameReader, ABC):
             raise opener.error("double bars are a norm; name the whole term with 'opaque'")
         if function:
             return call(opener, function, e)
-        is_quotient = e.level == PRODUCT and e.mentions("/")
-        if opener.text != "(" and (e.is_name or (is_quotient and self.next.text != "^")):
+        if opener.text != "(" and (e.is_name or not self._needs_brackets(e, start)):
             part = f"floor({e})" if opener.text == "[" else f"{e} - floor({e})"
             raise ambiguous(opener, part, f"({e})")
         return Phrase(bracketed(e.tokens))
+
+    def _needs_brackets(self, e: Phrase, start: int) -> bool:
+        """Whether the brackets just read group something. If not, they may be a function."""
+        if e.level <= SUM or self.next.text == "^":
+            return True
+        nested = any(token.text == "(" for token in self.tokens[start : self.place])
+        is_operand = start > 0 and self.tokens[start - 1].text in ("/", "}")
+        return (nested or is_operand) and not (e.level == PRODUCT and e.mentions("/"))

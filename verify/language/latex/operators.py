@@ -53,18 +53,23 @@ def _range(reader: FactorReader, token: Token) -> list[Phrase]:
         case ["="] if sides[0].is_name:
             return sides
         case [">=" | ">" as above] if sides[0].is_name:
-            return [sides[0], _limit(sides[1], above, 1), words(token, "oo")]
+            return [sides[0], _limit(reader, sides[1], above, 1), words(token, "oo")]
         case ["<=" | "<" as above, "<=" | "<" as below] if sides[1].is_name:
-            return [sides[1], _limit(sides[0], above, 1), _limit(sides[2], below, -1)]
+            return [
+                sides[1],
+                _limit(reader, sides[0], above, 1),
+                _limit(reader, sides[2], below, -1),
+            ]
     raise token.error(rf"give both ends of the range, as in {token.text}_{{k=1}}^n")
 
 
-def _limit(end: Phrase, relation: str, side: int) -> Phrase:
+def _limit(reader: FactorReader, end: Phrase, relation: str, side: int) -> Phrase:
     """The nearest integer that stands in a relation to an end, above it (1) or below it (-1)."""
     at, strict = end.tokens[0], "=" not in relation
     if end.mentions("oo"):
         return end
-    if not all(token.text.isdigit() or token.text in set("jklmnN+-*") for token in end.tokens):
+    whole = set("jklmnN+-*").difference(reader.reals)
+    if not all(token.text.isdigit() or token.text in whole for token in end.tokens):
         end = call(at, "floor" if strict == (side > 0) else "ceil", end)
     return Phrase([*end.tokens, *at.spelt("+" if side > 0 else "-", "1")], SUM) if strict else end
 

@@ -32,14 +32,14 @@ def translate(tokens: Sequence[Token], scope: Scope, preamble: str, opaque: Opaq
     }
     out: Tokens = []
     conditions: Tokens = []
-    in_domain, complex_names = False, _complex_names(tokens)
+    in_domain, names = False, (_bound_in(tokens, ("R", "(", "[")), _complex_names(tokens))
     for k, token in enumerate(tokens):
         in_domain |= token.text in ("for", "if")
         if not is_latex(token.text):
             out.append(token)
             continue
         end = Token("", token.source, token.at + len(token.text.rstrip("$")))
-        reader = DisplayReader([*named(prepared(token), terms, OPAQUE), end], scope, complex_names)
+        reader = DisplayReader([*named(prepared(token), terms, OPAQUE), end], scope, *names)
         head, tail = (reader.domain(), []) if in_domain else reader.display()
         reader.expect("")
         conditions += [*token.spelt(","), *tail] if tail else []
@@ -57,15 +57,21 @@ def translate(tokens: Sequence[Token], scope: Scope, preamble: str, opaque: Opaq
     ]
 
 
-def _complex_names(tokens: Sequence[Token]) -> Collection[str]:
-    """The names that are bound in C, whose bar is a conjugate unless it has a name of its own."""
+def _bound_in(tokens: Sequence[Token], starts: Collection[str]) -> set[str]:
+    """The names that are bound in a set that begins with one of the given tokens."""
     names: set[str] = set()
     waiting: list[str] = []
     for k, token in enumerate(tokens):
-        if token.text == "in" and tokens[k + 1].text == "C":
+        if token.text == "in" and tokens[k + 1].text in starts:
             names.update(waiting)
         waiting = [*waiting[-50:], token.text] if token.text == "," or is_name(token.text) else []
-    return names - {token.text.replace("_bar", "") for token in tokens if "_bar" in token.text}
+    return names
+
+
+def _complex_names(tokens: Sequence[Token]) -> Collection[str]:
+    """The names that are bound in C, whose bar is a conjugate unless it has a name of its own."""
+    barred = {token.text.replace("_bar", "") for token in tokens if "_bar" in token.text}
+    return _bound_in(tokens, ["C"]) - barred
 
 
 class DisplayReader(AtomReader):

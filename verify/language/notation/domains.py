@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Collection, Container, Iterable, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby
+from itertools import groupby, pairwise
 
 from verify.language import limits
 from verify.language.declarations import Scope
 from verify.language.notation.binding import free_names
 from verify.language.notation.products import ambiguous
 from verify.language.terms import CONSTANTS
-from verify.language.tokens import COMPARISONS, Token, is_name, outermost, spell
+from verify.language.tokens import COMPARISONS, Token, is_name, is_number, outermost, spell
 
 Tokens = list[Token]
+
+_COMPLEX_PARTS = ("Re", "Im", "conj", "arg")
 
 
 @dataclass
@@ -25,6 +27,23 @@ class Domain:
 
     def __add__(self, other: Domain) -> Domain:
         return Domain(self.bindings + other.bindings, self.conditions + other.conditions)
+
+    def then(self, later: Domain) -> Domain:
+        """Both, where these conditions guard the later ends."""
+        both = self + Domain()
+        for name, members in later.bindings:
+            both.bind(name, members)
+        return both + Domain([], later.conditions)
+
+    def bind(self, name: Token, members: Tokens) -> None:
+        """Bindings are read before conditions, so ends that may need a guard become a condition.
+
+        `x != 0, y in [0, 1/x]` is `x, y in R if x != 0 and 0 <= y <= 1/x`.
+        """
+        if self.conditions and _may_lack_value(members) and (read := _as_bounds(name, members)):
+            members, bounds = read
+            self.conditions.append(bounds)
+        self.bindings.append((name, members))
 
     def names(self) -> list[str]:
         return [name.text for name, _ in self.bindings]
@@ -39,6 +58,28 @@ class Domain:
         if self.conditions:
             out += [*self.conditions[0][0].spelt("if"), *conjoined(self.conditions)]
         return out
+
+
+def _may_lack_value(members: Tokens) -> bool:
+    """Whether a variable's ends hold a call, or a quotient or power that is not by a number."""
+    return any(
+        (is_name(a.text) and b.text == "(") or (a.text in ("/", "^") and not b.text.isdigit())
+        for a, b in pairwise(members)
+    ) and any(t.text not in CONSTANTS and t.text != "oo" for t in free_names(members, calls=False))
+
+
+def _as_bounds(name: Token, members: Tokens) -> tuple[Tokens, Tokens] | None:
+    """An interval or a range as its whole set, and a chain that puts the name between its ends."""
+    if len(parts := split(members, [".."])) == 3:
+        whole, below, above = "Z", "<=", "<="
+    elif members[0].text in ("(", "[") and members[-1].text in (")", "]"):
+        whole, parts = "R", split(members[1:-1], [","])
+        below, above = ("<" if members[k].text in "()" else "<=" for k in (0, -1))
+    if len(parts) != 3:
+        return None
+    low = [] if spell(parts[0]) == "-oo" else [*parts[0], *name.spelt(below)]
+    high = [] if spell(parts[2]) in ("oo", "+oo") else [*name.spelt(above), *parts[2]]
+    return name.spelt(whole), [*low, name, *high]
 
 
 def conjoined(formulas: Sequence[Tokens]) -> Tokens:
@@ -73,7 +114,9 @@ def split(tokens: Sequence[Token], separators: Container[str]) -> list[Tokens]:
     return [*parts, list(tokens[start:])]
 
 
-def read_domain(tokens: Sequence[Token], known: Collection[str], scope: Scope) -> Domain:
+def read_domain(
+    tokens: Sequence[Token], known: Collection[str], scope: Scope, head: Sequence[Token] = ()
+) -> Domain:
     """Read `for ... if ...`, either part of which may be absent. `known` are bound already."""
     domain = Domain()
     cut = next((k for k in outermost(tokens) if tokens[k].text == "if"), len(tokens))
@@ -81,10 +124,12 @@ def read_domain(tokens: Sequence[Token], known: Collection[str], scope: Scope) -
     for part in (clause, conditions):
         if len(part) == 1:
             raise part[0].error(f"something is missing after {part[0]}")
+    bindings = _Bindings(domain, known, scope, _seeming_complex([*head, *tokens]))
     if clause:
         skip = 2 if len(clause) > 2 and clause[1].text == "all" and clause[2].text != "in" else 1
-        _Bindings(domain, known, scope).read(_conjuncts(clause[skip:]))
+        bindings.read(clause[skip:])
     if conditions:
+        bindings.refuse_shared_ends(conditions[1:])
         domain.conditions += _conjuncts(conditions[1:])
     for condition in domain.conditions:
         if len(condition) == 1:
@@ -92,23 +137,32 @@ def read_domain(tokens: Sequence[Token], known: Collection[str], scope: Scope) -
     return domain
 
 
+def _seeming_complex(tokens: Tokens) -> set[str]:
+    """z, w, and each name that stands alone in `Re(...)` or the like."""
+    texts = [token.text for token in tokens]
+    calls = zip(texts, texts[1:], texts[2:], texts[3:], strict=False)
+    return {"z", "w", *(x for f, a, x, b in calls if f in _COMPLEX_PARTS and a + b == "()")}
+
+
 class _Bindings:
-    def __init__(self, domain: Domain, known: Collection[str], scope: Scope) -> None:
+    def __init__(
+        self, domain: Domain, known: Collection[str], scope: Scope, complexes: Container[str]
+    ) -> None:
         self.domain, self.scope = domain, scope
+        self.complexes = complexes  # Names that only an ordering shows to be real.
         self.bound = set(known)
         self.shared: Tokens = []  # The last interval made, so that equal ones are written once.
 
-    def read(self, items: list[Tokens]) -> None:
+    def read(self, tokens: Sequence[Token]) -> None:
+        self.refuse_shared_ends(tokens)
         waiting: Tokens = []  # The x and y of `x, y, z in ...`.
-        for k, item in enumerate(items):
+        for item in _conjuncts(tokens):
             if len(item) == 1 and is_name(item[0].text):
                 waiting.append(item[0])
             elif len(item) > 2 and item[1].text == "in":
                 self._bind([*waiting, item[0]], item[2:])
                 waiting = []
             else:
-                if k + 1 < len(items):
-                    self._refuse_shared_ends(item, items[k + 1])
                 for name in waiting:
                     if len(split(item, COMPARISONS)[0]) > 1:
                         raise name.error(f"say where {name.text} lies: {name.text} in R, say")
@@ -124,7 +178,7 @@ class _Bindings:
         for name in names:
             if len(self.domain.bindings) >= limits.VARIABLES:
                 raise name.error(f"more variables than the limit of {limits.VARIABLES}")
-            self.domain.bindings.append((name, members))
+            self.domain.bind(name, members)
             self.bound.add(name.text)
 
     def _is_new(self, name: Token) -> bool:
@@ -132,32 +186,44 @@ class _Bindings:
         is_constant = text in CONSTANTS or (text in self.scope and not self.scope.is_function(text))
         return is_name(text) and not (is_constant or text in self.bound or text == "oo")
 
-    def _refuse_shared_ends(self, item: Tokens, following: Tokens) -> None:
+    def _is_variable(self, side: Tokens) -> bool:
+        return len(side) == 1 and (side[0].text in self.bound or self._is_new(side[0]))
+
+    def refuse_shared_ends(self, tokens: Sequence[Token]) -> None:
         """`0 < x, y < 1` may bound both variables on both sides, or each on one."""
-        left, right = split(item, COMPARISONS), split(following, COMPARISONS)
-        x, y = left[-1], right[0]
-        if (
-            len(left) != 3
-            or len(right) > 3
-            or not all(len(v) == 1 and self._is_new(v[0]) for v in (x, y))
-        ):
-            return
-        if len(right) == 1 or left[1][0].text[0] == right[1][0].text[0]:
-            x_name, y_name = x[0].text, y[0].text
-            raise ambiguous(
-                y[0], f"'{x_name}, {y_name} in ...'", f"'{x_name} in ..., {y_name} in ...'"
-            )
+        earlier = set(self.bound)
+        for before, after in pairwise(split(tokens, [","])[::2]):
+            left = split(split(before, ("and", "or"))[-1], COMPARISONS)
+            right = split(split(after, ("and", "or"))[0], COMPARISONS)
+            x, y = spell(left[-1]), spell(right[0])
+            listed = x != y and self._is_variable(left[-1]) and self._is_variable(right[0])
+            # In `u < x, y < 1`, once x is known, the first is a bound on u.
+            is_end = self._is_variable(left[0]) and x in earlier
+            earlier.update(token.text for token in before)
+            if listed and not is_end and len(left) == 3 and len(right) <= 3:
+                ways = {part[0].text[0] for part in (left[1], *right[1:2])}
+                if ways in ({"<"}, {">"}):
+                    raise ambiguous(right[0][0], f"'{x}, {y} in ...'", "'and' for the comma")
+
+    def _new_names(self, item: Tokens, sides: list[Tokens]) -> Tokens:
+        """The names that a chain binds. A constant's name is one if it makes no sense as such."""
+        new = [name for name in free_names(item, calls=False) if self._is_new(name)]
+        alone = [s[0] for s in sides if len(s) == 1 and s[0].text in CONSTANTS.keys() - self.bound]
+        if not new and not any(token.text in self.bound for token in item):
+            return alone[:1]
+        for pair in pairwise(sides):
+            for (name, *_), other in (pair, pair[::-1]):
+                is_idle = all(is_number(token.text) for token in other)  # As in `0 < e < x`.
+                if name in alone and (is_idle or (name.text == "i" and _orders(item))):
+                    raise name.error(f"{name.text} is a constant; bind it as '{name.text} in ...'")
+        return new
 
     def _inequality(self, item: Tokens) -> None:
         """Bind the new names of a chain between its ends if it has that shape, else in R."""
         parts = split(item, COMPARISONS | {"="})
         if len(parts) == 1:
             raise item[0].error(f"expected 'x in [0, 1]' or 'x > 0', say{item[0].comma_advice()}")
-        new = [name for name in free_names(item, calls=False) if self._is_new(name)]
-        if not new and not any(token.text in self.bound for token in item):
-            new = [side[0] for side in parts[::2] if len(side) == 1 and side[0].text in CONSTANTS][
-                :1
-            ]
+        new = self._new_names(item, parts[::2])
         if {r[0].text for r in parts[1::2]} <= {">", ">="}:
             parts = [
                 p[0].spelt(p[0].text.replace(">", "<")) if k % 2 else p for k, p in enumerate(parts)
@@ -176,11 +242,15 @@ class _Bindings:
                 self._bind(sides[k], self.shared)
             return
         for name in new:
-            if name.text in ("z", "w") and name.text not in self.bound:
+            if name.text in self.complexes and name.text not in self.bound:
                 raise name.error(f"say whether {name.text} is in R or in C, and then write 'if'")
             if name.text not in self.bound:
                 self._bind([name], name.spelt("R"))
         self.domain.conditions.append(item)
+
+
+def _orders(chain: Tokens) -> bool:
+    return any(token.text[0] in "<>" for token in chain)
 
 
 def _interval(sides: list[Tokens], relations: list[str], k: int, top: int) -> Tokens:

@@ -31,6 +31,8 @@ def shape(head: Tokens, taken: Container[str]) -> tuple[Tokens, Domain]:
     at = head[verb]
     if head[on].text != "on" or not members or not words:
         raise at.error("write, say, 'f is increasing on [0, 1]'")
+    if len([token for token in function if token.text not in ("-", "'")]) != 1:
+        raise at.error("one name goes before 'is'; define the function with let")
     strict = words[0].text == "strictly" and len(words) > 1
     word, constant = words[strict], words[strict + 1 :]
     adjective = word.text.lower()

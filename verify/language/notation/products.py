@@ -26,6 +26,7 @@ class _Rewriter:
         self.out: list[Token] = []
         self.open: list[tuple[Token, str]] = []  # Each bracket or bar, and the text before it.
         self.after_bars: set[int] = set()  # Depths at which a closing bar could have opened.
+        self.has_factorials = any(token.text == "!" for token in tokens)
 
     def run(self) -> list[Token]:
         after_operand = False
@@ -44,6 +45,10 @@ class _Rewriter:
                 after_operand = False
             elif text == "!" and after_operand:
                 self._factorial(k)
+            elif text == "!=" and self._may_end_factorial(k):
+                raise ambiguous(token, "'n! = ...'", "'n != ...'")
+            elif text == "," and self._head() in ("min", "max") and self._is_in_number(k):
+                raise token.error("put a space after this comma, or leave it out of the number")
             elif text in ("^", "/") and not after_operand:
                 raise token.error(f"something is missing before {token}")
             elif text == "=" and self._head() != "diff":
@@ -70,10 +75,24 @@ class _Rewriter:
         before, after = self.tokens[k - 1].text, self.tokens[k + 1].text
         return before.isdigit() and after.isdigit() and self._touches(k + 1)
 
+    def _is_in_number(self, k: int) -> bool:
+        """Whether a comma may set off thousands, as in `max(x, 1,000)`."""
+        return self._is_decimal_comma(k) and len(self.tokens[k + 1].text) == 3
+
     def _touches(self, k: int) -> bool:
         """Whether the token was written with no space before it."""
         before, token = self.tokens[k - 1], self.tokens[k]
         return before.at + len(before.text) == token.at
+
+    def _holds_sum(self, k: int) -> bool:
+        """Whether the bracket at k is needed as one. If not, it may stand for a function."""
+        return self.tokens[find(self.tokens, ("+", "-"), k + 1)].text not in CLOSERS
+
+    def _may_end_factorial(self, k: int) -> bool:
+        """Whether a `!=` may be `! =`, as in `(n+1)!=(n+1)*n!`."""
+        token = self.tokens[k]
+        as_typed = token.source.text.startswith("!=", token.at)
+        return as_typed and self.has_factorials and self._touches(k)
 
     def _open(self, k: int, after_operand: bool) -> None:
         token, before = self.tokens[k], self.out[-1].text if self.out else ""
@@ -82,8 +101,10 @@ class _Rewriter:
                 raise token.error(
                     f"write {before}(...) for a call, or {before}*(...) for a product"
                 )
-            if self.tokens[find(self.tokens, ("+", "-"), k + 1)].text == "]":
+            if not self._holds_sum(k):
                 raise ambiguous(token, "floor(...)", "(...)")
+        elif token.text == "{" and before not in ("in", "^") and not self._holds_sum(k):
+            raise ambiguous(token, "... - floor(...)", "(...)")
         if after_operand and not (token.text == "(" and is_name(before) and self._is_call(k)):
             self._multiply(k)
         self.open.append((token, before))

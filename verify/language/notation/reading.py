@@ -29,7 +29,7 @@ class Draft:
         head, domain = self.head, self.domain
         if phrases.is_shape(head) and "is" not in names:
             head, more = phrases.shape(head, {*names, *(t.text for t in head), *scope.names()})
-            domain = domain + more
+            domain = domain.then(more)
             names += more.names()
         elif "O" not in names and "O" not in scope and any(t.text == "O" for t in head):
             head = phrases.error_terms(head)
@@ -58,7 +58,7 @@ def draft(tokens: Sequence[Token], scope: Scope, known: Collection[str] = ()) ->
         body.pop()
     cut = next((k for k in outermost(body) if body[k].text in ("for", "if")), len(body))
     head = body[: cut - 1] if 0 < cut < len(body) and body[cut - 1].text == "," else body[:cut]
-    return Draft(head, read_domain(body[cut:], known, scope), end)
+    return Draft(head, read_domain(body[cut:], known, scope, head), end)
 
 
 def base_statement(tokens: Sequence[Token], scope: Scope, preamble: str = "") -> Tokens:

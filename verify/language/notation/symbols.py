@@ -15,12 +15,14 @@ FUNCTION_SYNONYMS = {
     **{"binom": "binomial", "loggamma": "lgamma", "integrate": "integral", "ReLU": "relu"},
 }
 _INFINITIES = ("inf", "infty", "infinity", "Infinity")
+_FRACTIONS = {"½": "( 1 / 2 )", "⅓": "( 1 / 3 )", "¼": "( 1 / 4 )", "¾": "( 3 / 4 )"}
 _SIGNS = {
-    **{"**": "^", "≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!="},
+    **{"**": "^", "...": "..", "…": ".."},
+    **{"≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!="},
     **{"−": "-", "–": "-", "·": "*", "⋅": "*", "×": "*", "∗": "*", "÷": "/", "∕": "/", "∣": "|"},
     **{"∞": "oo", "∈": "in", "∧": "and", "∨": "or", "′": "'", "’": "'", "″": "' '"},
     **{"⌊": "floor (", "⌈": "ceil (", "⌋": ")", "⌉": ")", "ℓ": "ell"},
-    **{"½": "( 1 / 2 )", "⅓": "( 1 / 3 )", "¼": "( 1 / 4 )", "¾": "( 3 / 4 )"},
+    **_FRACTIONS,
     **dict.fromkeys("\u200b\ufeff", ""),
 }
 _RAISED = dict(zip("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺ⁿ", "0123456789-+n", strict=True))
@@ -33,8 +35,12 @@ def respell(tokens: Sequence[Token], declared: Container[str]) -> list[Token]:
     out: list[Token] = []
     for k, token in enumerate(tokens):
         text = token.text
+        if text in _FRACTIONS and is_number(tokens[k - 1].text):
+            raise token.error("write + or * before this fraction")
         if text in _SIGNS:
             out += token.spelt(*_SIGNS[text].split())
+        elif text[:1] == "." and is_number(text):  # Or `0.. .5` would be spelt `0...5`.
+            out += token.spelt("0" + text)
         elif not text.isascii():
             out += token.spelt(*_unicode(text))
         elif text in synonyms and (text in _INFINITIES or tokens[k + 1].text in ("(", "'")):

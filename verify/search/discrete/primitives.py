@@ -72,7 +72,9 @@ def _leading(facts: Context, term: Expr, k: Expr) -> Expr | None:
         return None
     if k not in (r := ratio(facts, rest, k)).free and r is not ONE:
         return term / (r - 1)
-    if degree or rest.kind == "C" or not (line := rest.args and _line(facts, rest.args[0], k)):
+    if degree or rest.kind == "C" or rest.op == "if":
+        return None
+    if not (line := rest.args and _line(facts, rest.args[0], k)):
         return None
     slope, u = line[0], rest.args[0]
     if rest.op == "log" and facts.signs(slope) in (POSITIVE, NEGATIVE):  # DLMF 5.5.1.
