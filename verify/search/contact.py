@@ -32,6 +32,7 @@ _UNIFORM = np.linspace(0, 1, 193)
 _SCALES = np.concatenate([np.geomspace(1e-9, 1, 60), np.geomspace(1, 1e4, 160)[1:]])
 _FAR = np.geomspace(1e4, 1e300, 200)[1:]
 _ZOOM = np.linspace(0, 1, 65)
+_ZOOMS = 300  # Enough to close in on zero, where no interval is relatively short.
 
 
 def location(point: Expr) -> float:
@@ -123,7 +124,10 @@ def _dips(e: Expr, x: Expr, low: float, high: float) -> list[tuple[float, float]
     dips = []
     for k in np.flatnonzero(deep)[: 4 * MAX_POINTS]:
         a, b, height = grid[starts[k + 1] - 1], grid[starts[k + 2]], here[k]
-        while height > 0 and b - a > 1e-13 * abs(a):
+        for _ in range(_ZOOMS):
+            if not (height > 0 and b - a > 1e-13 * abs(a)):
+                dips.append((float(a), float(b)))
+                break
             zoom = a + (b - a) * _ZOOM
             finer = _heights(e, x, zoom)
             least = np.flatnonzero(finer == (height := finer.min()))
@@ -131,8 +135,6 @@ def _dips(e: Expr, x: Expr, low: float, high: float) -> list[tuple[float, float]
             a, b = zoom[left], zoom[right]
             if height > 0.9 * max(finer[left], finer[right]):
                 break
-        else:
-            dips.append((float(a), float(b)))
     return dips
 
 
