@@ -129,6 +129,7 @@ MOVES = (
     Move(summation.by_closed_forms, has_aggregates),
     Move(classical.by_classical_sums, has_aggregates),
     Move(comparison.by_standard_bounds, has_aggregates, 0.5),
+    Move(recurrences.by_cited_facts, has_unknowns, 0.5),
     Move(recurrences.by_invariants, has_unknowns),
     Move(recurrences.by_unfolding, has_integers, 0.7),
     Move(recurrences.by_course_of_values, has_unknowns),

@@ -20,6 +20,7 @@ from verify.search.discrete.ranges import ends, integer_variables, restated, spa
 from verify.search.discrete.summation import rescale, rescales
 from verify.search.discrete.suppositions import add, instances
 from verify.search.discrete.unfolding import aggregates, offset
+from verify.search.instances import cited_instances
 from verify.search.prover import Prover, Script, Stuck
 from verify.search.sample import plausible
 from verify.search.steps import keep, known
@@ -40,6 +41,20 @@ def by_suppositions(goal: Goal, prover: Prover) -> Proof | None:
         if proof := prover.attempt(partial(conclude, reach=reach), goal, 0.7):
             return proof
     return None
+
+
+def by_cited_facts(goal: Goal, prover: Prover) -> Proof | None:
+    """Add what the author's lemmas say of the unknown terms, and finish as for suppositions."""
+    script, plain = Script(goal, prover), Goal(tuple(particular(goal)), goal.claim)
+    about = involves(goal.claim, "apply") and prover.lemmas and prover.nested(by_cited_facts) == 1
+    for instance in cited_instances(plain, prover) if about else ():
+        varying = any(call.free for call in subterms(["apply"], instance.formula))
+        if varying and instance.formula not in goal.hypotheses:
+            instance.add(script)
+    if script.goal == goal:
+        return None
+    strengthen(script)
+    return script.finish(conclude)
 
 
 def unless_guided(goal: Goal, prover: Prover) -> None:
