@@ -10,7 +10,7 @@ from verify.calculus.sign import NON_NEGATIVE
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import Expr, node, substitute
-from verify.language.logic import compare, conjunction
+from verify.language.logic import compare, conjunction, margin
 from verify.language.printer import show
 from verify.search.discrete.comparison import wanted_bounds
 from verify.search.discrete.induction import finish
@@ -19,16 +19,16 @@ from verify.search.discrete.opaque import OPAQUE, involves, subterms
 from verify.search.instances import textbook_instance
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
-from verify.search.steps import establish, known
+from verify.search.steps import establish, keep, known
 
 
 def _bounds(goal: Goal, power: Expr) -> Iterator[Expr]:
     """By 1 - 1/b <= log(b) <= b - 1, and by Bernoulli's inequality."""
     (base, n), simplify = power.args, known(goal).simplify
-    yield node("exp", n * (base - 1))
+    yield node("exp", simplify(n * (base - 1)))
     yield 1 + simplify(n * (base - 1))
     yield 1 / (1 - simplify(n * (base - 1)))
-    yield node("exp", n * (1 - 1 / base))
+    yield node("exp", simplify(n * (1 - 1 / base)))
 
 
 def by_compounding(goal: Goal, prover: Prover) -> Proof | None:
@@ -56,8 +56,8 @@ def _put_in(goal: Goal, prover: Prover, power: Expr, estimate: Expr) -> Proof:
         return apart_from(goal, prover, compare(power.args[0], ">", 0), by)
     script, x = Script(goal, prover), unused(goal, f"({show(power)})", "R")
     for instance in textbook_instance(goal, "power", *power.args):
-        if instance.formula is estimate:
+        if known(goal).is_zero(margin(instance.formula) - margin(estimate)):
             instance.add(script)
-    establish(script, [estimate], "First, {}")
+    keep(establish(script, [estimate], "First, {}"), [*goal.hypotheses, estimate])
     abbreviate(script, power, x)
     return script.finish(partial(finish, given=script.goal.hypotheses[-1:], unknowns=[x]))
