@@ -92,7 +92,7 @@ class Chooser:
             self.patience += (
                 4 * count
             )  # No point of contact: the whole claim is finer than doubles.
-        words = _words(rough, left, blind, spare=overhead / each)
+        words = _words(rough, left, blind, spare=1.7 * overhead / each)
         unknown = ~np.isfinite(rough.margins.take(left, axis=2).sum(axis=(0, 1)))
         tries = 2
         for i, word, is_blind, is_unknown in zip(
@@ -193,7 +193,7 @@ class Chooser:
 def _words(rough: Rough, left: Indices, blind: Mask, spare: float) -> list[str]:
     """For each open cell: go to the faces where the margin is least, and cut where it helps most.
 
-    A round costs as much as `spare` cells, so while there are fewer it makes several cuts at once.
+    Saving a round is worth `spare` cells, so while there are fewer it makes several cuts at once.
     """
     spans, slopes = rough.spans.take(left, axis=2), rough.slopes.take(left, axis=2)
     width, far = spans[0] + spans[1], np.maximum(spans[0], spans[1])
