@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import lru_cache, partial
 
 from flint import fmpq
 
-from verify.calculus.domain import implied
 from verify.calculus.sign import NULL
 from verify.kernel import logic
 from verify.kernel.goal import Goal
@@ -195,37 +195,44 @@ def _fits(value: Expr, x: Expr) -> bool:
 
 
 def _without_bystander(goal: Goal, prover: Prover) -> Script | None:
-    """Drop a variable that is not in the claim, crossing its bounds (Fourier and Motzkin)."""
-    if goal.claim is FALSE:
-        return None
-    for x in reversed(goal.variables):
-        about = [h for h in goal.hypotheses if x in h.free]
-        if x in goal.claim.free or any(h.op == "forall" for h in about):
-            continue
-        if any(e.op == "apply" for e in walk(*about)):  # It may tie two unknown values together.
-            continue
-        rest = [h for h in goal.hypotheses if x not in h.free]
-        limits = [h for h in about if is_bound(h, x)]
-        exact = all(h in limits or h.free == {x} for h in about)
-        crossed = [
-            compare(a.args[0], "<" if "<" in (a.op, b.op) else "<=", b.args[1])
-            for a in limits
-            for b in limits
-            if a.args[1] is x and b.args[0] is x and len(a.free | b.free) > 1
-        ]
-        if not exact and plausible(Goal((*rest, *crossed), FALSE)):
-            continue  # Without samples, nothing says that the other hypotheses are idle.
-        crossed = [c for c in crossed if not known(Goal(tuple(rest), c)).holds(c)]
-        if plausible(Goal((*rest, *crossed), goal.claim)):
-            return keep(establish(Script(goal, prover), crossed), [*rest, *crossed])
+    """Drop a variable that is not in the claim and is only bounded (Fourier and Motzkin)."""
+    for x, about in _bystanders(goal):
+        if all(is_bound(h, x) or h.free == {x} for h in about):
+            return _without(goal, prover, x)
     return None
 
 
-def with_domains(goal: Goal, prover: Prover) -> Script:
-    """Add what the definedness of the terms says, where that is not evident anyway."""
-    facts, script = known(goal), Script(goal, prover)
-    conditions = [c for c in implied(goal.claim) if c.op in RELATIONS and not facts.holds(c)]
-    return keep(script.do(logic.domains), [*goal.hypotheses, *conditions]) if conditions else script
+def by_dropping(goal: Goal, prover: Prover) -> Proof | None:
+    """Drop any variable that is not in the claim, if samples say that its hypotheses are idle."""
+    for x, _ in _bystanders(goal):
+        rest = Goal(tuple(h for h in goal.hypotheses if x not in h.free), goal.claim)
+        if not plausible(rest.show(FALSE)) and (script := _without(goal, prover, x)):
+            return script.finish()
+    return None
+
+
+def _bystanders(goal: Goal) -> Iterator[tuple[Expr, list[Expr]]]:
+    for x in reversed(goal.variables) if goal.claim is not FALSE else ():
+        if x not in goal.claim.free:
+            about = [h for h in goal.hypotheses if x in h.free]
+            # A hypothesis about an unknown function may tie two of its values together.
+            if not any(e.op in ("apply", "forall") for e in walk(*about)):
+                yield x, about
+
+
+def _without(goal: Goal, prover: Prover, x: Expr) -> Script | None:
+    rest = [h for h in goal.hypotheses if x not in h.free]
+    limits = [h for h in goal.hypotheses if is_bound(h, x)]
+    crossed = [
+        compare(a.args[0], "<" if "<" in (a.op, b.op) else "<=", b.args[1])
+        for a in limits
+        for b in limits
+        if a.args[1] is x and b.args[0] is x and len(a.free | b.free) > 1
+    ]
+    crossed = [c for c in crossed if not known(Goal(tuple(rest), c)).holds(c)]
+    if not plausible(Goal((*rest, *crossed), goal.claim)):
+        return None
+    return keep(establish(Script(goal, prover), crossed), [*rest, *crossed])
 
 
 def mentions(goal: Goal, *ops: str) -> bool:

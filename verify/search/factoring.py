@@ -161,7 +161,7 @@ def settle_sign(goal: Goal, prover: Prover, f: Expr) -> Proof:
     if (side := _side(seen(goal, f))) is not None:
         script = Script(goal, prover)
         formula = _signed(facts, f, side, may_vanish=True)
-        if script.maybe(logic.have, formula, share=0.4, note=("First, {}", formula)):
+        if script.maybe(logic.have, formula, share=0.5, note=("First, {}", formula)):
             return _forgetting(script, goal, formula)
     return split(goal, prover, threshold(facts, f), by=None)
 
@@ -188,6 +188,13 @@ def by_missing_signs(goal: Goal, prover: Prover) -> Proof | None:
             if signs & NON_ZERO == NON_ZERO and (len(powers) > 1 or symbolic):
                 return settle_sign(goal, prover, f)
             if symbolic and signs & NULL and (side := _side(signs)):
+                script, apart = Script(goal, prover), _signed(facts, f, side, may_vanish=False)
+                if (
+                    f.op != "var"
+                    and sample.plausible(goal.show(apart))
+                    and script.maybe(logic.have, apart)
+                ):
+                    return script.finish()
                 return split(goal, prover, threshold(facts, f, side))
     return None
 

@@ -56,8 +56,6 @@ def by_linear_arithmetic(goal: Goal, prover: Prover) -> Proof | None:
 
 def by_known_inequalities(goal: Goal, prover: Prover) -> Proof | None:
     """The same, with table facts, monotonicity and the textbook inequalities as well."""
-    if len(prover.path) > 3 + 3 * prover.effort:
-        return None
     extra = instances(goal, prover, everything=True)
     return combination_of(goal, prover, extra) if extra else None
 

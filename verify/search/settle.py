@@ -30,7 +30,8 @@ from verify.search.refute import at_suspects, refute
 from verify.search.sample import plausible
 from verify.search.strategy import attack
 
-ROUNDS = (60_000, 500_000, 2_500_000, 8_000_000)  # The work allowed to a proof in each round.
+ROUNDS = (80_000, 450_000, 1_600_000, 5_000_000)  # The work allowed to a proof, by effort.
+MAX_ROUNDS = 12  # The later ones keep the last effort, and triple the work.
 _MOST_CASES = 4  # Settled parts of the domain that are reported for one link.
 
 
@@ -131,7 +132,7 @@ def settle(
     witnesses: Sequence[Coordinates] = (),
     models: Sequence[Models] = (),
     seconds: float = 10,
-    rounds: int = len(ROUNDS),
+    rounds: int = MAX_ROUNDS,
     prove: bool = True,
 ) -> Outcome:
     """Without `prove`, look only for a counterexample, and only briefly."""
@@ -140,8 +141,12 @@ def settle(
     point = None
     try:
         with ctx.workprec(PRECISION):
-            for search.effort, work in enumerate(ROUNDS[: rounds if prove else 2]):
-                if found := refute(statement, search.effort, search, witnesses, models):
+            for n in range(rounds if prove else 2):
+                search.effort, shortages = min(n, len(ROUNDS) - 1), search.shortages
+                work = ROUNDS[search.effort] * 3 ** (n - search.effort)
+                if n == search.effort and (
+                    found := refute(statement, n, search, witnesses, models)
+                ):
                     return Outcome(counterexample=found)
                 if not prove:
                     continue
@@ -153,8 +158,10 @@ def settle(
                     theorem = Theorem(statement, tuple(search.proved[goal] for goal in goals))
                     shown = None if point is None else {x.name: show(t) for x, t in point.items()}
                     return Outcome(theorem, point=shown)
-                if search.effort == 1 and not hints:
+                if n == 2 and not hints:
                     search.explore(goals[-1])
+                if n + 1 >= len(ROUNDS) and search.shortages == shortages:
+                    break  # More work would change nothing.
     except _Refuted as refuted:
         return Outcome(counterexample=refuted.counterexample)
     except OutOfTime:

@@ -12,10 +12,10 @@ from typing import NamedTuple
 
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.search.prover import Prover, Tactic
+from verify.search.prover import MAX_NESTING, Prover, Tactic
 
 FINAL = 1.0
-PROBE = 0.4  # Of a move's share, at its first turn.
+PROBE = 0.35  # Of a move's share, at its first turn.
 
 
 class Move(NamedTuple):
@@ -28,12 +28,14 @@ class Move(NamedTuple):
     applies: Callable[[Goal], bool]
     share: float = 0.6
     effort: int = 0  # The first round in which it is tried.
+    eager: bool = False  # It is seldom a dead end, so it gets its whole share at once.
+    depth: int = MAX_NESTING  # It is tried only on goals nested at most this deep.
 
 
 def take_turns(moves: Iterable[Move], goal: Goal, prover: Prover) -> Proof | None:
     hungry: list[Move] = []
     for move in moves:
-        if prover.effort < move.effort or not move.applies(goal):
+        if prover.effort < move.effort or len(prover.path) > move.depth or not move.applies(goal):
             continue
         if move.share == FINAL:
             proof, applied = _final(move, goal, prover, 0.7 if hungry else 1)
@@ -42,7 +44,7 @@ def take_turns(moves: Iterable[Move], goal: Goal, prover: Prover) -> Proof | Non
             if applied:
                 break
         else:
-            proof, starved = _turn(move, goal, prover, PROBE * move.share)
+            proof, starved = _turn(move, goal, prover, move.share * (1 if move.eager else PROBE))
             if proof:
                 return proof
             hungry += [move] * starved
