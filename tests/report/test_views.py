@@ -20,6 +20,7 @@ MARKUP = [
     "</title></style><script>alert(1)</script>\"'><img src=x>",
     "[a](b) ![c](d) *e* _f_ | g <h> &amp; ~~i~~ \\",
     "# a",
+    "> a < b <= c > d <i > e",
     "1. a",
     "]]> \x1b[2J\x00\u202e",
     "a\n::error::b,c%0A",

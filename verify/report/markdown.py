@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from html import escape
 
 from verify.audit.account import Line, headline, instance_table, parts, printable, sample_table
 from verify.audit.exhibit import Exhibit, Table
@@ -14,12 +15,12 @@ from verify.report.prose import MEANINGS, METHOD, blocks, overview
 ROWS = 12  # Of a longer table, the rest is left to the HTML and JSON reports.
 
 _MARKUP = re.compile(r"[\\`*\[\]|#~$@]|(?<!\w)_|_(?![^\W_])|:(?=//)|(?<=www)\.|^[-+=]")
-_ENTITIES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;"})
+_HTML = re.compile(r"&|<(?!=? )|(?<! )>")  # A relation between spaces is safe as it is.
 
 
 def _text(words: str) -> str:
     escaped = _MARKUP.sub(r"\\\g<0>", printable(re.sub(r"\s+", " ", words)))
-    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", escaped.translate(_ENTITIES))
+    return re.sub(r"^(\d+)([.)] )", r"\1\\\2", _HTML.sub(lambda sign: escape(sign[0]), escaped))
 
 
 def _code(words: str) -> str:
