@@ -121,3 +121,9 @@ def test_parts_and_normal_forms_of_complex_terms_keep_their_values():
                 assert truth(at, near(e, context(()).simplify(e))) in (True, None)
                 checked += 1
     assert checked > 500
+
+
+def test_a_root_is_not_smooth_in_its_index():
+    at = Point({x: num(2), n: num(3)})
+    assert truth(at, smooth(node("root", x, n), x)) is True
+    assert truth(at, smooth(node("root", n, x), x)) is False

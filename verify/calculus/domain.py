@@ -248,7 +248,8 @@ def _regular_call(e: Expr, xs: tuple[Expr, ...], analytic: bool) -> Expr:
     if function.derivative and not _varies(xs, *e.args[:-1]):
         extra = function.smooth if analytic else function.continuous
         return conjunction([_domain(e), fact(e, extra)])
-    if simpler := function.generic or function.definition:
+    # A definition may reach past the domain, as that of root(x, n) does between the integers n.
+    if simpler := function.generic or ("" if _varies(xs, *e.args[1:]) else function.definition):
         regular = _regular(fact(e, simpler), xs, analytic)
         return conjunction([_domain(e), fact(e, function.smooth), regular])
     return FALSE
