@@ -141,6 +141,13 @@ def test_false_goals_in_two_variables_are_rejected(claim, hypotheses, xs, point,
         around(claim, hypotheses, xs, point)
 
 
+def test_a_variable_of_a_hypothesis_is_not_taken_for_a_wave():
+    names = NAMES | {name: var(name) for name in ("wave", "wave_1")}
+    false = goal("x^2 + y^2 < 0", SQUARE).given(read_formula("x*wave < -y*wave_1", names))
+    with pytest.raises(Rejected, match="does not show"):
+        step(false, expand_around, [x, var("y")], [term("0")] * 2, 3)
+
+
 def test_the_centre_is_a_goal_of_its_own():
     assert not plausible(around("0 < x^2 + y^2", SQUARE)[1])
     assert not plausible(around("0 <= x^2 + y^2", SQUARE, point=("0", "0*log(p)"))[0])
@@ -183,6 +190,7 @@ def test_a_kink_leaves_a_false_premise():
     ("hypotheses", "f", "end", "side", "relation", "variable", "reason"),
     [
         ("x > 0", "log(s)", "0", 1, "<=", s, "no finite limit"),
+        ("x > 0", "log(" * 8 + "s" + ")" * 8 + "*2", "oo", -1, "<=", s, "no finite limit"),
         ("x > 0", "sin(s)", "oo", -1, "<=", s, "no finite limit"),
         ("x > 0 and p >= 0", "exp(-p*s)", "oo", -1, "<=", s, "no finite limit"),
         ("x > 0 and s < 1", "s - s^2/2", "0", 1, "<=", s, "not fresh"),

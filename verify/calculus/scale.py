@@ -81,7 +81,7 @@ def _by_key(power: tuple[Monomial, Expr]) -> int:
 @lru_cache(maxsize=1 << 15)
 def _product(m: Monomial, n: Monomial, exponent: Expr) -> Monomial:
     """m*n^exponent."""
-    if n.level == MAX_LOGARITHMS:
+    if MAX_LOGARITHMS in (m.level, n.level):  # The last logarithm has no powers to stand for it.
         raise NoExpansion("logarithms are nested too deeply")
     exponents = dict(m.powers)
     for g, a in n.powers:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
-from flint import ctx
+from flint import arb, ctx
 
 from verify.arithmetic.interval import Interval
 from verify.calculus.derivative import derivative
@@ -53,6 +53,13 @@ def _require_expansion(goal: Goal, centre: dict[Expr, Expr], terms: int) -> None
     require(1 <= terms <= MAX_TERMS, "the number of terms is out of range")
 
 
+def _scale(goal: Goal, centre: dict[Expr, Expr], reach: arb) -> Scale:
+    """Its waves must be new to the hypotheses too, since those may be expanded."""
+    known = context(goal.hypotheses)
+    taken = *goal.variables, *centre, *centre.values()
+    return Scale(without(known, *centre), dict(known.hull.ranges), reach, *taken)
+
+
 def expand(goal: Goal, x: Expr, point: Expr, side: int, terms: int) -> list[Goal]:
     """The hypotheses keep x on one side of a point, within a distance on which the margin's
     expansion has the sign that is claimed: its leading terms outweigh the enclosed remainder."""
@@ -64,7 +71,7 @@ def expand(goal: Goal, x: Expr, point: Expr, side: int, terms: int) -> list[Goal
     reach = known.enclosure(t).hi
     require(reach.is_finite() and reach > 0, "the distance from the point has no bound")
     with ctx.workprec(PRECISION):
-        scale = Scale(without(known, x), dict(known.hull.ranges), reach, goal.claim, point, x)
+        scale = _scale(goal, {x: point}, reach)
         expander = Expander(scale, terms, {x: approach(point, side)})
         shown = expander.has_signs((expander.of(margin(goal.claim)), ALLOWED[goal.claim.op]))
     require(shown, "the expansion does not show the sign")
@@ -85,7 +92,7 @@ def expand_around(goal: Goal, xs: Sequence[Expr], point: Sequence[Expr], terms: 
     reach = max(known.enclosure(x - c).magnitude() for x, c in centre.items())
     require(reach.is_finite() and reach > 0, "the distance from the point has no bound")
     with ctx.workprec(PRECISION):
-        scale = Scale(without(known, *xs), dict(known.hull.ranges), reach, goal.claim, *xs, *point)
+        scale = _scale(goal, centre, reach)
         ways = {x: [s for s, bit in _WAYS if known.signs(x - c) & bit] for x, c in centre.items()}
         rates = {
             x: scale.wave(Interval.between(min([0, *s]), max([0, *s]))) for x, s in ways.items()
