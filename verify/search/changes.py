@@ -215,7 +215,7 @@ def by_generalising(goal: Goal, prover: Prover) -> Proof | None:
             whole = gone == u.free or u.op not in FIELD
             if gone and whole and (len(gone) > 1 or awkward):
                 options.append((-len(gone), -u.size, u))
-    for _, _, u in sorted(options, key=lambda option: option[:2])[:4]:
+    for _, _, u in sorted(options, key=lambda option: option[:2])[: 2 + prover.effort]:
         if proof := prover.attempt(partial(generalise, u=u), goal, 0.9):
             return proof
     return None

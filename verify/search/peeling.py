@@ -72,7 +72,8 @@ def _radicals(goal: Goal, e: Expr) -> list[Expr]:
     """The radicands in a term's normal form; a sine is the root of 1 - cos^2."""
     parts = [part for part in walk(known(goal).atomised(known(goal).simplify(e))) if part.free]
     powers = filter(None, map(as_power, parts))
-    sines = [u for u in parts if u.op == "sin" and len(e.free) > 1]
+    bare = walk(known(goal).atomised(e), closed=("sin", "cos"))
+    sines = [u for u in parts if u.op == "sin" and len(e.free) > 1 and u.free.isdisjoint(bare)]
     return list(dict.fromkeys([*(base for base, r in powers if r.q > 1), *sines]))
 
 

@@ -29,6 +29,7 @@ class Move(NamedTuple):
     share: float = 0.6
     effort: int = 0  # The first round in which it is tried.
     eager: bool = False  # It is seldom a dead end, so it gets its whole share at once.
+    late: bool = False  # It is a long shot, and waits for the second turn.
     depth: int = MAX_NESTING  # It is tried only on goals nested at most this deep.
 
 
@@ -37,8 +38,10 @@ def take_turns(moves: Iterable[Move], goal: Goal, prover: Prover) -> Proof | Non
     for move in moves:
         if prover.effort < move.effort or len(prover.path) > move.depth or not move.applies(goal):
             continue
-        if move.share == FINAL:
-            proof, applied = _final(move, goal, prover, 0.7 if hungry else 1)
+        if move.late:
+            hungry.append(move)
+        elif move.share == FINAL:
+            proof, applied = _final(move, goal, prover, 0.8 if hungry else 1)
             if proof:
                 return proof
             if applied:
@@ -48,6 +51,7 @@ def take_turns(moves: Iterable[Move], goal: Goal, prover: Prover) -> Proof | Non
             if proof:
                 return proof
             hungry += [move] * starved
+    hungry.sort(key=lambda move: move.late)
     for move in hungry:
         share = move.share if move is not hungry[-1] or move.share < 0.5 else 1
         if proof := _turn(move, goal, prover, share)[0]:
