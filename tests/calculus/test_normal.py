@@ -19,9 +19,57 @@ x, y, n = var("x"), var("y"), var("n", "Z")
 VALUES = [
     fmpq(p, q) for p, q in [(-2, 1), (-1, 1), (-1, 2), (0, 1), (1, 3), (1, 1), (3, 2), (2, 1)]
 ]
-REAL = """neg sqrt exp log abs sgn sin cos tan asin acos atan sinh cosh tanh asinh acosh atanh floor
-    ceil gamma digamma erf erfc lambertw relu cbrt sqrt log abs exp""".split()
-COMPLEX = "neg sqrt exp log sgn sin cos tan sinh cosh tanh conj abs Re Im arg".split()
+REAL = [
+    "neg",
+    "sqrt",
+    "exp",
+    "log",
+    "abs",
+    "sgn",
+    "sin",
+    "cos",
+    "tan",
+    "asin",
+    "acos",
+    "atan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "asinh",
+    "acosh",
+    "atanh",
+    "floor",
+    "ceil",
+    "gamma",
+    "digamma",
+    "erf",
+    "erfc",
+    "lambertw",
+    "relu",
+    "cbrt",
+    "sqrt",
+    "log",
+    "abs",
+    "exp",
+]
+COMPLEX = [
+    "neg",
+    "sqrt",
+    "exp",
+    "log",
+    "sgn",
+    "sin",
+    "cos",
+    "tan",
+    "sinh",
+    "cosh",
+    "tanh",
+    "conj",
+    "abs",
+    "Re",
+    "Im",
+    "arg",
+]
 
 
 def random_term(rng, depth, leaves=(x, y, x, y, n, PI), functions=REAL):

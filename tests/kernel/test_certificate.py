@@ -146,6 +146,13 @@ def test_a_changed_cut_is_rejected(plan):
     rejected("box: step", entry)
 
 
+def test_a_plan_that_was_found_is_written_as_its_cuts():
+    statement = read_statement("sin(9*x) + cos(8*x) + x^3 < 2.5 for x in [0, 0.9]")
+    entry = certificate.proved("box", settle(statement).theorem)
+    assert "enclose" in [rule for rule, _, _ in entry["proof"]["steps"]]
+    assert established(json.loads(json.dumps(entry)))
+
+
 def split():
     return proved("split", "abs(x) >= 0 for x in R", by(logic.cases, f("x > 0")))
 

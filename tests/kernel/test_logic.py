@@ -255,6 +255,7 @@ def test_what_the_claim_and_its_normal_form_need_is_not_asked_again():
     assert logic.needs(goal("log(x) > 0", "1/y > 0"), term("log(x) + 2/y + log2(x)")) is TRUE
     assert logic.needs(goal("tan(x) > 0"), term("1/cos(x) + 1/y")) == f("y != 0")
     assert logic.needs(goal("exp(-x) > 0"), term("exp(x)^(-1)")) is TRUE
+    assert logic.needs(goal("sum(1/n, n, 1, 2) > 0"), term("sum(1/n, n, 1, 2) + 1")) is TRUE
     assert logic.needs(goal("sum(1/n, n, 1, 2) > 0"), 1 / n) == f("n != 0")
 
 
@@ -358,6 +359,25 @@ def test_guarded_terms_are_not_taken_to_be_defined():
     guarded = goal("x <= 0 or log(x) < x", "y == 0 or 1/y > 0")
     assert step(guarded, logic.domains).subgoals == (guarded,)
     assert claims(step(guarded, logic.have, f("log(x) < 1/y")))[0] == f("x > 0 and y != 0")
+
+
+@pytest.mark.parametrize(
+    ("rule", "arguments"),
+    [
+        (derivative.rises, (s, s, z, ONE, "==")),
+        (derivative.rises, (s, s, ONE, z, "==")),
+        (derivative.drifts, (s, TRUE, s, ZERO, ONE)),
+        (derivative.monotone, (node("<=", term("exp(z)"), term("exp(y)")),)),
+        (derivative.monotone, (node("<=", term("exp(x)"), term("exp(z)")),)),
+        (logic.use, (EVERY, [TRUE])),
+        (logic.cases, (x,)),
+        (logic.replace, (TRUE, x)),
+        (logic.replace, (x, TRUE)),
+    ],
+)
+def test_an_argument_of_the_wrong_kind_is_named_as_such(rule, arguments):
+    with pytest.raises(Rejected, match="wrong kind"):
+        step(Goal((EVERY,), f("x <= y")), rule, *arguments)
 
 
 def test_a_step_closes_only_with_proofs_of_its_own_subgoals():

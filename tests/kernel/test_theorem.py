@@ -9,7 +9,7 @@ from verify.kernel import logic
 from verify.kernel.goal import Goal
 from verify.kernel.proof import step
 from verify.kernel.theorem import Theorem, lemma, obligations
-from verify.language.expr import ONE, ZERO, I, apply, node, var
+from verify.language.expr import FALSE, ONE, ZERO, I, apply, node, var, walk
 from verify.language.logic import conjuncts, forall
 from verify.language.parser import read_formula, read_statement
 from verify.search.settle import settle
@@ -47,6 +47,32 @@ def test_a_sequence_owes_its_first_values_and_every_step():
     assert steps == Goal((f("s(1) == 1/x"), equation), forall([k], f("k >= 1"), has_value))
 
 
+def test_the_relation_may_use_the_equations_of_its_sequences():
+    context = ["let s(1) = 5", "let s(2) = 7", "let s(k + 2) = s(k) + s(k + 1)"]
+    relation = obligations(read_statement("s(3) > x for x in (0, 1)", context))[-1]
+    *known, later, every_step = relation.hypotheses
+    assert known == [f("0 < x"), f("x < 1"), f("s(1) == 5"), f("s(2) == 7")]
+    assert later.args[1] == f("s(k + 2) == s(k) + s(k + 1)")
+    assert every_step.args[:2] == (f("k >= 1"), later.args[0])
+
+
+def test_a_first_value_calls_an_earlier_sequence_only_from_its_start():
+    context = [*CONSTANT, "let t(0) = s(-1)", "let t(k + 1) = t(k)"]
+    assert f("-1 >= 0") in [g.claim for g in obligations(read_statement("t(0) == 1", context))]
+
+
+def test_an_unknown_function_in_a_step_is_no_recursion():
+    context = ["unknown g(Z): R", "let s(0) = g(0)", "let s(k + 1) = g(k + 5)"]
+    assert obligations(read_statement("s(0) == s(0)", context))[-1].claim == f("s(0) == s(0)")
+
+
+def test_a_derivative_without_a_rule_stays_as_it_is():
+    statement = read_statement("diff(piecewise(x if x > 0, 0 otherwise), x) >= 0 for x in R")
+    definedness, relation = obligations(statement)
+    assert FALSE in conjuncts(definedness.claim)
+    assert relation.claim.args[1].op == "diff"
+
+
 @pytest.mark.parametrize(
     "undefined",
     [
@@ -70,6 +96,7 @@ def s(index):
         {"step": s(k + 1) + 1},
         {"step": s(k) + s(k + 1)},
         {"step": node("sum", s(k), k, ZERO, k + 1)},
+        {"step": node("sum", node("sum", s(k), k, ZERO, k + 1), var("j", "Z"), ZERO, ONE)},
         {"initial": (s(ZERO) + 1,)},
         {"step": I},
         {"initial": (I,)},
@@ -97,8 +124,8 @@ def test_the_derivative_of_a_complex_term_stays_complex():
 
 def test_a_lemma_keeps_its_domain_and_suppositions():
     context = ["unknown s(Z): R", "suppose start: s(0) > x"]
-    assert lemma(read_statement("s(0) > 0 for x in [0, oo)", context)) == forall(
-        [x], f("0 <= x and s(0) > x"), f("s(0) > 0")
+    assert lemma(read_statement("1/s(0) > 0 for x in [0, oo)", context)) == forall(
+        [x], f("0 <= x and s(0) > x"), f("1/s(0) > 0")
     )
 
 
@@ -106,9 +133,10 @@ def test_a_lemma_keeps_its_domain_and_suppositions():
     ("text", "context"),
     [
         ("diff(sqrt(x^4), x) == 2*x for x in R", []),
+        ("sum(diff(sqrt(x^4), x), k, 1, 1) == 2*x for x in R", []),
         ("x > 0 for x in R if diff(sqrt(x^4), x) > 0", []),
         ("s(0) == 2*x for x in R", ["let s(0) = diff(sqrt(x^4), x)", "let s(k + 1) = s(k)"]),
     ],
 )
 def test_a_lemma_about_a_derivative_is_cited_only_where_the_term_is_smooth(text, context):
-    assert f("x^4 > 0") in conjuncts(lemma(read_statement(text, context)).args[0])
+    assert f("x^4 > 0") in walk(lemma(read_statement(text, context)).args[0], closed=())
