@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: reports audit test lint mutants
+.PHONY: reports audit test lint mutants soak
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -23,6 +23,11 @@ lint: .venv/installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+soak: .venv/installed
+	$(BIN)/python -m tests.verdicts.soak --count 100000
+	$(BIN)/python benchmarks/yardstick/score.py mutants benchmarks/yardstick/papers.jsonl --count 5000 --timeout 0.5
+	FUZZ_ROUNDS=20000 $(BIN)/pytest -q -n auto tests/language/test_fuzz.py
 
 mutants: .venv/installed
 	$(BIN)/mutmut run --max-children 2

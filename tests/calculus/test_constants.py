@@ -79,3 +79,8 @@ def test_a_term_without_a_value_is_not_zero(text):
 )
 def test_what_is_out_of_reach_is_not_true(text):
     assert not truth(read_formula(text, {}))
+
+
+def test_a_near_tie_between_long_numbers_is_left_to_more_bits():
+    x = "5557923278685079*2^(-848)"
+    assert sign(term(f"asin({x}) - {x}")) == 1

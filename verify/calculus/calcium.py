@@ -12,6 +12,7 @@ from verify.language.expr import Expr, walk
 
 MAX_SIZE = 2000  # Nodes, counted as a tree.
 MAX_DEGREE = 2000  # Of a term in its irrational parts, which Calcium may multiply out.
+MAX_HEIGHT = 400  # Bits of a rational under a function: Calcium may seek relations at that size.
 
 _OPERATORS = ("+", "-", "*", "/", "^")
 _CONSTANTS = {"pi": "pi", "e": "exp(1)", "i": "i"}
@@ -35,6 +36,9 @@ def is_zero(term: Expr) -> bool:
     parts = walk(term)
     if term.size > MAX_SIZE or not all(map(knows, parts)) or _degree(parts) > MAX_DEGREE:
         return False
+    inner = walk(*(filter(_is_function, parts)))
+    if any(e.exact is not None and e.exact.height_bits() > MAX_HEIGHT for e in inner):
+        return False
     text: dict[Expr, str] = {}
     for e in parts:
         args = [text[arg] for arg in e.args]
@@ -50,6 +54,12 @@ def is_zero(term: Expr) -> bool:
         return gr_complex_ca_ctx.new()(text[term]).is_zero() is True
     except ValueError:  # It could not decide a step, such as whether a divisor is zero.
         return False
+
+
+def _is_function(e: Expr) -> bool:
+    if e.op == "^":
+        return e.args[1].kind != "Z"
+    return e.op not in (*_OPERATORS, "num", "neg", "complex")
 
 
 def _degree(parts: list[Expr]) -> int:

@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
+from verify.calculus.point import Unknown
 from verify.errors import Rejected
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Note, Proof, Rule, Step, step
@@ -88,7 +89,7 @@ class Prover:
         self.tactics.append(tactic)
         try:
             return tactic(goal, self)
-        except (Stuck, OutOfWork, Rejected, WrongKind, OverflowError, RecursionError):
+        except (Stuck, OutOfWork, Rejected, WrongKind, OverflowError, RecursionError, Unknown):
             return None
         finally:
             self.tactics.pop()
