@@ -9,7 +9,6 @@ import verify
 from verify import ClaimError, Rejected
 from verify.audit import rows
 from verify.audit.pool import SEARCHERS, InternalError, Stopped, TimedOut
-from verify.audit.recall import recall
 from verify.audit.result import Status
 from verify.audit.run import Interrupted, run_audits
 from verify.audit.targets import find_audits
@@ -269,11 +268,18 @@ def test_an_assumption_that_is_too_heavy_to_search_stands_with_a_remark(audit, m
     assert row.verdict == "assumed" and "cut short" in row.remarks[0]
 
 
-def test_a_cached_subdivision_is_checked_cell_by_cell():
-    result = verify.prove("sin(x*y) + cos(x + y) < 1.9 for x, y in [0, 3]")
-    [entry] = result.certificate["claims"]
-    assert any(rule == "enclose" for rule, _, _ in entry["proof"]["steps"])
-    assert recall(entry, {}).verdict == "proved"
-    for forged in ({"statement": result.statement.replace("1.9", "1.8")}, {"proof": [0]}):
-        with pytest.raises(Rejected):
-            recall(entry | forged, {})
+@pytest.mark.parametrize(
+    ("claim", "replayed"),
+    [
+        ("x^2 + 1 > x for x in R", True),
+        ("sin(x*y)^2 + cos(x*y)*cos(x*y + 0.1) < 1.1 for x, y in [0, 9]", False),
+    ],
+)
+def test_a_cached_proof_is_replayed_unless_searching_is_quicker(audit, tmp_path, claim, replayed):
+    audit(f"claim a: {claim}", cache=tmp_path / "cache")
+    [path] = (tmp_path / "cache").rglob("*.json")
+    records = json.loads(path.read_text())
+    records[claim]["outline"] = [[0, "From the cache"]]
+    path.write_text(json.dumps(records))
+    row = audit(f"claim a: {claim}", cache=tmp_path / "cache")["a"]
+    assert row and ("From the cache" in str(row)) == replayed

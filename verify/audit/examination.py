@@ -79,10 +79,10 @@ class Examination:
         if path and self.records != known:
             cache.store(path, self.records)
 
-    def understand(self) -> None:
+    def understand(self, *, typeset: bool = True) -> None:
         """Read the statement first, so that even a search that is stopped can echo it."""
         with suppress(Stopped):
-            self.result = self._ask("understand")
+            self.result = self._ask("understand", typeset)
 
     def decide(self, kind: str = "claim") -> None:
         """Give the verdict, by the function of that name in `verdicts`."""

@@ -6,6 +6,7 @@ from html import escape
 from typing import TYPE_CHECKING
 
 from verify.audit.account import details, headline
+from verify.audit.pool import SEARCHERS
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element
@@ -70,7 +71,12 @@ def text_html(text: str) -> str:
 
 
 def result_html(result: Result) -> str:
-    return f"{_verdict(result)}<p>{statement_html(result)}</p>{text_html(details(result))}"
+    latex = result.latex
+    if not (latex or result.id):  # `prove` leaves the typesetting until it is wanted.
+        task = "verify.audit.reading:latex_of"
+        latex = SEARCHERS.call(task, result.statement, tuple(result.context), seconds=10)
+    statement = typeset(latex, result.statement) if latex else escape(result.statement)
+    return f"{_verdict(result)}<p>{statement}</p>{text_html(details(result))}"
 
 
 def report_html(report: Report) -> str:

@@ -85,13 +85,19 @@ def _echo(statement: Statement, **details: Any) -> Result:
     return stated(statement, Verdict.UNDECIDED, latex=latex(statement), **details)
 
 
-def understand(question: Question) -> Result:
+def understand(question: Question, typeset: bool) -> Result:
     statement = statement_of(question)
     if question.best:
         variants.require_constant(statement, tokenize(Source(question.best))[0])
+    if not typeset:
+        return stated(statement, Verdict.UNDECIDED)
     return _echo(
         statement, context_latex=tuple(latex_context(statement)) if statement.context else ()
     )
+
+
+def latex_of(text: str, context: tuple[str, ...]) -> str:
+    return latex(read(text, context))
 
 
 def chain(question: Question) -> tuple[list[Result], Result | None]:

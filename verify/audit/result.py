@@ -79,7 +79,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     given: Sequence[str]  # The assumptions that the verdict rests on.
     seconds: float
     context: Sequence[str] = ()  # The declarations that the statement needs.
-    latex: str = ""  # Empty for a statement in prose.
+    latex: str = ""  # Empty for prose, and from `prove` without `explain`.
     context_latex: Sequence[str] = ()
 
     # Its place in an audit.

@@ -14,7 +14,6 @@ from msgspec.structs import replace
 
 from verify.audit.question import Answer, Question, Record, Records
 from verify.audit.reading import established, read_point, refutation, stated, statement_of
-from verify.audit.recall import recall
 from verify.audit.result import Result, Verdict
 from verify.calculus.signs import PRECISION
 from verify.errors import ClaimError, Rejected
@@ -30,6 +29,8 @@ from verify.language.printer import show
 from verify.language.statement import Statement
 from verify.search.outline import MAX_SIZE, outline
 from verify.search.settle import Outcome, settle
+
+REPLAYED_CELLS = 200
 
 
 class Settler:
@@ -103,10 +104,10 @@ class Settler:
 
     def _recalled(self, statement: Statement) -> Outcome | None:
         """The outcome of a record, if the kernel accepts it for this very statement."""
-        if (record := self.records.get(_key(statement))) is None:
+        if (record := self.records.get(_key(statement))) is None or _is_slow(record.entry):
             return None
         try:
-            found = recall(record.entry, self.premises)
+            found = certificate.replay_entry(record.entry, self.premises)
             if found.statement == statement and isinstance(found.evidence, Counterexample):
                 return Outcome(counterexample=found.evidence)
             inside = record.point is None or in_domain(
@@ -158,6 +159,17 @@ def _certified(result: Result, entry: certificate.Entry) -> Answer:
     """A result that uses no other row has a certificate of its own."""
     own = None if entry.get("using") else certificate.certificate([entry])
     return Answer(replace(result, certificate=own), [entry])
+
+
+def _is_slow(entry: certificate.Entry) -> bool:
+    """A large subdivision is found again in doubles about ten times as fast as Arb replays it."""
+    try:
+        plans = [
+            arguments[-1] for rule, arguments, _ in entry["proof"]["steps"] if rule == "enclose"
+        ]
+        return sum(len(plan.split()) for plan in plans) > REPLAYED_CELLS
+    except (AttributeError, LookupError, TypeError, ValueError):
+        return False  # It is no proof, and the kernel will say so.
 
 
 def _key(statement: Statement) -> str:
