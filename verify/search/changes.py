@@ -64,7 +64,7 @@ def restated(script: Script, last: Sequence[Expr] = ()) -> Script:
     if goal.claim.op in RELATIONS:
         claim = rebuild(goal.claim, map(facts.simplify, goal.claim.args))
         if claim is not goal.claim:
-            script.do(algebra, ONE, claim)
+            script.do(logic.domains).do(algebra, ONE, claim)
     kept = [h for h in goal.hypotheses if h.op not in RELATIONS]
     stated: list[Expr] = []
     for f in sorted(facts.facts, key=lambda f: (len(f.free), order(f))):
@@ -128,7 +128,9 @@ def _difficulty(facts: Context, difference: Expr) -> tuple[int, int]:
     parts = walk(*map(facts.atomised, unsettled))
     rooted = {e.args[0] for e in parts if (p := as_power(e)) and p[1].q > 1 and e.free}
     xs = variables(*unsettled)
-    return len(xs), len(rooted) + sum(unrelated(facts, x, *unsettled) - 1 for x in xs)
+    calls = [e for e in parts if e.free and e.args and e.op not in FIELD and not as_power(e)]
+    nested = set(calls).intersection(walk(*(arg for e in calls for arg in e.args)))
+    return len(xs), len(rooted) + len(nested) + sum(unrelated(facts, x, *unsettled) - 1 for x in xs)
 
 
 def by_substitution(goal: Goal, prover: Prover) -> Proof | None:

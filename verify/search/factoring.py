@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from verify.calculus import sign
 from verify.calculus.proxies import proxies
 from verify.calculus.ring import as_power
@@ -9,8 +11,19 @@ from verify.calculus.sign import ALLOWED, NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL
 from verify.calculus.signs import Context
 from verify.kernel import logic
 from verify.kernel.goal import Goal
-from verify.kernel.proof import Proof
-from verify.language.expr import RELATIONS, ZERO, Expr, node, num, order, variables, walk
+from verify.kernel.proof import Proof, step
+from verify.language.expr import (
+    FALSE,
+    RELATIONS,
+    ZERO,
+    Expr,
+    node,
+    num,
+    order,
+    substitute,
+    variables,
+    walk,
+)
 from verify.language.logic import compare, margin, negation
 from verify.search import sample
 from verify.search.prover import Prover, Script
@@ -110,19 +123,23 @@ def _switch(kink: Expr) -> Expr:
     return kink.args[0] - kink.args[1] if kink.op in ("min", "max") else kink.args[0]
 
 
+def _pieces(kink: Expr) -> tuple[Expr, ...]:
+    """What a kink equals where its switch is positive, and where it is negative."""
+    u = kink.args[0]
+    return {"abs": (u, -u), "relu": (u, ZERO), "max": kink.args, "min": kink.args[::-1]}[kink.op]
+
+
 def _resolved(facts: Context, kink: Expr) -> Expr | None:
     """The piece that a kink equals on the whole domain."""
     if kink.op == "if":
         test, yes, no = kink.args
         return yes if facts.holds(test) else no if facts.holds(negation(test)) else None
-    signs, u = facts.signs(_switch(kink)), kink.args[0]
+    signs = facts.signs(_switch(kink))
     if kink.op == "sgn":
         return {NEGATIVE: num(-1), NULL: ZERO, POSITIVE: num(1)}.get(signs)
     if signs & NON_ZERO == NON_ZERO:
         return None
-    above, below = {"abs": (u, -u), "relu": (u, ZERO), "max": kink.args, "min": kink.args[::-1]}[
-        kink.op
-    ]
+    above, below = _pieces(kink)
     return above if within(signs, NON_NEGATIVE) else below
 
 
@@ -146,6 +163,10 @@ def by_kinks(goal: Goal, prover: Prover) -> Proof | None:
             continue
         if kink.op == "if":
             return split(goal, prover, kink.args[0])
+        if _switch(kink).size > 8 and kink in own and (pieces := _both_pieces(goal, kink)):
+            script = establish(Script(goal, prover), pieces, "For one branch, {}")
+            switch = compare(_switch(kink), ">=", 0)
+            return script.finish(partial(_by_branch, switch=switch, kink=kink))
         for f, k in sorted(facts.factors(_switch(kink)).powers, key=lambda fk: order(fk[0])):
             signs = facts.signs(f)
             if signs & NON_ZERO == NON_ZERO and k % 2:
@@ -153,6 +174,24 @@ def by_kinks(goal: Goal, prover: Prover) -> Proof | None:
             if kink.op == "sgn" and signs & NULL and signs != NULL:
                 return split(goal, prover, threshold(facts, f, _side(signs) or POSITIVE))
     return None
+
+
+def _both_pieces(goal: Goal, kink: Expr) -> list[Expr]:
+    """The claim with each piece in the kink's place, if both seem to hold on the whole domain."""
+    if kink.op == "sgn" or sample.plausible(goal.show(FALSE)):
+        return []
+    claims = [substitute(goal.claim, {kink: piece}) for piece in _pieces(kink)]
+    return claims if all(sample.plausible(goal.show(claim)) for claim in claims) else []
+
+
+def _by_branch(goal: Goal, prover: Prover, switch: Expr, kink: Expr) -> Proof:
+    done = step(goal, logic.cases, switch)
+    defined, *cases = done.subgoals
+    proofs = [
+        Script(case, prover).do(logic.replace, kink, piece, by=by_evidence).finish(by_evidence)
+        for case, piece in zip(cases, _pieces(kink), strict=True)
+    ]
+    return done.close(prover.need(defined), *proofs)
 
 
 def settle_sign(goal: Goal, prover: Prover, f: Expr) -> Proof:

@@ -142,7 +142,7 @@ MOVES = (
     Move(rounding.by_residues, has_integers),
     Move(gaps.by_gaps, has_integers),
     Move(classical.by_one_binomial_term, has_integers),
-    Move(compounding.by_compounding, _inequality, 0.3),
+    Move(compounding.by_compounding, _inequality, 0.5, late=True),
     Move(infinite.by_descent, has_integers),
     Move(ranges.by_relaxing, ranges.is_analytic, 0.75, eager=True),
     Move(recurrences.by_induction, has_integers),

@@ -41,7 +41,8 @@ def take_turns(moves: Iterable[Move], goal: Goal, prover: Prover) -> Proof | Non
         if move.late:
             hungry.append(move)
         elif move.share == FINAL:
-            proof, applied = _final(move, goal, prover, 0.8 if hungry else 1)
+            waiting = any(not other.late or len(prover.path) <= 2 for other in hungry)
+            proof, applied = _final(move, goal, prover, 0.8 if waiting else 1)
             if proof:
                 return proof
             if applied:
