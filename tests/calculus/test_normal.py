@@ -5,6 +5,7 @@ import random
 import pytest
 from flint import ctx, fmpq
 
+from verify.arithmetic.table import FUNCTIONS
 from verify.calculus import sign
 from verify.calculus.derivative import derivative
 from verify.calculus.domain import defined, smooth
@@ -19,57 +20,9 @@ x, y, n = var("x"), var("y"), var("n", "Z")
 VALUES = [
     fmpq(p, q) for p, q in [(-2, 1), (-1, 1), (-1, 2), (0, 1), (1, 3), (1, 1), (3, 2), (2, 1)]
 ]
-REAL = [
-    "neg",
-    "sqrt",
-    "exp",
-    "log",
-    "abs",
-    "sgn",
-    "sin",
-    "cos",
-    "tan",
-    "asin",
-    "acos",
-    "atan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "asinh",
-    "acosh",
-    "atanh",
-    "floor",
-    "ceil",
-    "gamma",
-    "digamma",
-    "erf",
-    "erfc",
-    "lambertw",
-    "relu",
-    "cbrt",
-    "sqrt",
-    "log",
-    "abs",
-    "exp",
-]
-COMPLEX = [
-    "neg",
-    "sqrt",
-    "exp",
-    "log",
-    "sgn",
-    "sin",
-    "cos",
-    "tan",
-    "sinh",
-    "cosh",
-    "tanh",
-    "conj",
-    "abs",
-    "Re",
-    "Im",
-    "arg",
-]
+COMMON = ["neg", "sqrt", "exp", "log", "abs", "sgn", "sin", "cos", "tan", "sinh", "cosh", "tanh"]
+REAL = [name for name, entry in FUNCTIONS.items() if len(entry.parameters) == 1] + COMMON
+COMPLEX = [*COMMON, "conj", "Re", "Im", "arg"]
 
 
 def random_term(rng, depth, leaves=(x, y, x, y, n, PI), functions=REAL):
@@ -99,9 +52,9 @@ def truth(at, formula):
         return None
 
 
-def near(a, b, tolerance=fmpq(1, 10**15)):
+def near(a, b, digits=15):
     size = node("+", num(1), node("abs", a))
-    return compare(node("abs", node("-", a, b)), "<=", node("*", num(tolerance), size))
+    return compare(node("abs", node("-", a, b)), "<=", node("*", num(fmpq(1, 10**digits)), size))
 
 
 def check_normal_form(seed):
@@ -153,7 +106,7 @@ def test_derivatives_match_difference_quotients_where_the_term_is_smooth():
         quotient = node("/", node("-", substitute(e, {x: x + h}), substitute(e, {x: x - h})), 2 * h)
         for at in points(rng, 3):
             if x in e.free and truth(at, smooth(e, x)) is True:
-                assert truth(at, near(derivative(e, x), quotient, fmpq(1, 10**8))) in (True, None)
+                assert truth(at, near(derivative(e, x), quotient, digits=8)) in (True, None)
                 checked += 1
     assert checked > 200
 
@@ -175,3 +128,10 @@ def test_a_root_is_not_smooth_in_its_index():
     at = Point({x: num(2), n: num(3)})
     assert truth(at, smooth(node("root", x, n), x)) is True
     assert truth(at, smooth(node("root", n, x), x)) is False
+
+
+def test_a_range_from_a_modulus_has_exact_ends():
+    bound = num(fmpq(3**100, 2**158))  # More bits than the working precision.
+    for size in (node("abs", x), x**2):
+        values = context((compare(size, "<=", bound),)).box[x]
+        assert values.lo.is_exact() and -2 < values.lo < -1

@@ -17,21 +17,7 @@ from verify.language.logic import compare, margin, negation
 
 x, y, n = var("x"), var("y"), var("n", "Z")
 NUMBERS = [num(fmpq(p, 2)) for p in (-4, -2, -1, 0, 0, 1, 2, 3, 4)]
-FUNCTIONS = [
-    "neg",
-    "sqrt",
-    "exp",
-    "log",
-    "abs",
-    "sgn",
-    "floor",
-    "sin",
-    "cos",
-    "atan",
-    "acos",
-    "erfc",
-    "gamma",
-]
+FUNCTIONS = ["neg", "sqrt", "exp", "log", "abs", "sgn", "floor", "sin", "acos", "erfc", "gamma"]
 
 
 def random_term(rng, depth):

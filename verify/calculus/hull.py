@@ -6,7 +6,7 @@ from collections.abc import Iterable
 
 from flint import arb
 
-from verify.arithmetic.interval import WHOLE, Interval
+from verify.arithmetic.interval import SIGNED_UNIT, WHOLE, Interval
 from verify.calculus.enclosure import enclose
 from verify.language.expr import Expr
 
@@ -71,12 +71,12 @@ class Hull:
             case "/":
                 return [(a[0], value * self._range(*b))]
             case "abs":
-                return [(a[0], Interval(-value.hi, value.hi))]
+                return [(a[0], value * SIGNED_UNIT)]
             case "sqrt":
                 return [(a[0], value * value)]
             case "^" if b[0].exact == 2 and value.hi.is_finite() and value.hi >= 0:
                 radius = value.hi.sqrt().upper()
-                return [(a[0], Interval(-radius, radius))]
+                return [(a[0], Interval(radius, radius) * SIGNED_UNIT)]
         return []
 
 

@@ -61,7 +61,8 @@ def atomise(algebra: Algebra, e: Expr) -> Expr:
         k = fresh("k", "Z", node(e.op, *e.args[:2], ZERO, ZERO))  # The index's name is immaterial.
         return node(e.op, substitute(e.args[0], {e.args[1]: k}), k, *limits)
     if e.op == "abs":
-        return (complex_laws if e.args[0].kind == "C" else powers).modulus(algebra, *e.args)
+        modulus = complex_laws.modulus if e.args[0].kind == "C" else powers.modulus
+        return modulus(algebra, *e.args)
     if e.op == "complex":
         return algebra.atomised(*e.args)
     if e.op == "apply" or any(arg.kind == "C" for arg in e.args):
