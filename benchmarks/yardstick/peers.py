@@ -33,6 +33,7 @@ from translate import ARITHMETIC, COMPARE, Atom, Claim, Node, Unsupported, fold
 
 MEMORY_BYTES = 4 << 30
 SOLVED = ("proved", "refuted")
+RACE_FLOOR = 0.25  # seconds that each setting gets in a race, however fast another peer was
 ELEMENTARY = ["sqrt", "exp", "log", "sin", "cos", "tan", "asin", "acos", "atan", "sinh", "cosh", "tanh"]
 
 Point = dict[str, Fraction]
@@ -353,19 +354,25 @@ PEERS: dict[str, Callable[[Claim], Settings]] = {
 }  # fmt: skip
 
 
-def best(peer: str, statement: str, timeout: float, finalists: int) -> tuple[Result, str]:
+class Job(NamedTuple):
+    claim: dict[str, Any]
+    favourite: str = ""  # the setting to try first
+    ceiling: float = math.inf  # seconds that no setting may exceed
+
+
+def best(peer: str, job: Job, timeout: float, finalists: int) -> tuple[Result, str]:
     """Credit a peer with its fastest setting.
 
     Every setting gets a tenth of the timeout. If none succeeds, the first `finalists` that ran
     out of time get all of it. No setting runs longer than the best time so far.
     """
     try:
-        settings = dict(PEERS[peer](translate.parse(statement)))
+        settings = dict(PEERS[peer](translate.parse(job.claim["statement"])))
     except Unsupported as error:
         return Result("unsupported", note=str(error)), ""
     results: dict[str, Result] = {}
-    names = list(settings)
-    for cap in (timeout / 10, timeout):
+    names = sorted(settings, key=lambda name: name != job.favourite)
+    for cap in sorted({min(timeout / 10, job.ceiling), min(timeout, job.ceiling)}):
         for name in names:
             times = [r.seconds + 0.01 for r in results.values() if r.verdict in SOLVED]
             results[name] = settings[name](min([cap, *times]))
@@ -377,7 +384,31 @@ def best(peer: str, statement: str, timeout: float, finalists: int) -> tuple[Res
     return results[name], name
 
 
-def run_peer(peer: str, statements: list[str], options: argparse.Namespace, pipe: Any) -> None:
+def read(path: Path) -> list[dict[str, Any]]:
+    return [json.loads(line) for line in path.read_text("utf-8").splitlines() if line.strip()]
+
+
+def successes(path: Path) -> list[dict[str, Any]]:
+    return [row for row in read(path) if row["verdict"] in SOLVED and not row["wrong"]]
+
+
+def jobs_for(peer: str, options: argparse.Namespace) -> list[Job]:
+    jobs = [Job(claim) for claim in read(options.claims)]
+    if options.repeat:
+        won = {row["id"]: row["setting"] for row in successes(options.repeat) if row["peer"] == peer}
+        jobs = [Job(job.claim, won[job.claim["id"]]) for job in jobs if job.claim["id"] in won]
+    if options.race and options.out.exists():
+        lead: dict[str, float] = {}
+        for row in successes(options.out):
+            lead[row["id"]] = min(row["seconds"], lead.get(row["id"], math.inf))
+        jobs = [
+            job._replace(ceiling=max(RACE_FLOOR, 2 * lead.get(job.claim["id"], math.inf)))
+            for job in jobs
+        ]
+    return jobs
+
+
+def run_peer(peer: str, jobs: list[Job], options: argparse.Namespace, pipe: Any) -> None:
     try:
         if peer not in ("coq", "sollya"):
             importlib.import_module(peer)
@@ -385,8 +416,8 @@ def run_peer(peer: str, statements: list[str], options: argparse.Namespace, pipe
             raise ImportError("not on PATH")
     except ImportError as error:
         sys.exit(f"{peer} is not installed ({error}); see README.md")
-    for statement in statements:
-        pipe.send(best(peer, statement, options.timeout, options.finalists))
+    for job in jobs:
+        pipe.send(best(peer, job, options.timeout, options.finalists))
 
 
 def record(peer: str, claim: dict[str, Any], result: Result, setting: str, out: Path) -> None:
@@ -408,8 +439,9 @@ def main() -> int:
     parser.add_argument("--timeout", type=float, default=10, help="CPU seconds per setting")
     parser.add_argument("--peer", action="append", choices=PEERS, help="default: all")
     parser.add_argument("--finalists", type=int, default=2, help="settings given the full time")
+    parser.add_argument("--repeat", type=Path, help="try only what was solved in these results")
+    parser.add_argument("--race", action="store_true", help="stop a peer that is far behind another")
     options = parser.parse_args()
-    claims = [json.loads(line) for line in options.claims.read_text().splitlines() if line.strip()]
     sys.setrecursionlimit(20_000)
     sys.set_int_max_str_digits(0)
     failures = 0
@@ -417,14 +449,14 @@ def main() -> int:
         # Interval libraries change the rounding mode, so no two peers share a process.
         context = multiprocessing.get_context("fork")
         reader, writer = context.Pipe(duplex=False)
-        statements = [claim["statement"] for claim in claims]
-        process = context.Process(target=run_peer, args=(peer, statements, options, writer))
+        jobs = jobs_for(peer, options)
+        process = context.Process(target=run_peer, args=(peer, jobs, options, writer))
         process.start()
         writer.close()
         with contextlib.suppress(EOFError):
-            for claim in claims:
+            for job in jobs:
                 result, setting = reader.recv()
-                record(peer, claim, result, setting, options.out)
+                record(peer, job.claim, result, setting, options.out)
         process.join()
         failures += process.exitcode != 0
     return 1 if failures else 0
