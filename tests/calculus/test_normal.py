@@ -135,3 +135,10 @@ def test_a_range_from_a_modulus_has_exact_ends():
     for size in (node("abs", x), x**2):
         values = context((compare(size, "<=", bound),)).box[x]
         assert values.lo.is_exact() and -2 < values.lo < -1
+
+
+def test_a_large_number_keeps_the_factor_that_is_not_split():
+    rest = 2**127 - 1
+    logarithm = node("log", num(8 * rest))
+    assert context(()).is_zero(logarithm - 3 * node("log", num(2)) - node("log", num(rest)))
+    assert not context(()).is_zero(logarithm - 3 * node("log", num(2)))

@@ -20,7 +20,7 @@ def _primes(c: fmpq) -> list[tuple[Expr, int]]:
     """A positive rational as powers of integers, which are prime unless large."""
     parts = []
     for n, side in ((c.p, 1), (c.q, -1)):
-        found = n.factor() if n.bit_length() <= 64 else n.factor_smooth(10)
+        found = n.factor(trial_limit=None if n.bit_length() <= 64 else 200)
         parts += [(num(fmpz(p)), side * int(k)) for p, k in found]
     return parts
 
