@@ -79,6 +79,10 @@ def search(text):
         ("min(x, 1 - x) - x/10 >= 0.1 for x in [0, 1]", "."),
         ("(-1)^n*n + n/2 >= 0 for n in 1..3", "."),
         ("n^2 - 5*n >= -5.9 for n in 0..5", "."),
+        # Defined at one point, or by the part that is read first.
+        ("sqrt(x) > 0 for x in [-1, 0]", "."),
+        ("x > -1 and log(x) > 0 for x in [-2, -1]", "."),
+        ("piecewise(log(x) if x > 0, -1 otherwise) > 0 for x in [-1, 0]", "."),
     ],
 )
 def test_a_false_claim_closes_no_cell(text, moves, plan):
@@ -162,6 +166,20 @@ def test_a_plan_does_not_carry_over_to_a_tighter_claim_or_survive_damage():
             enclose(done.goal, 128, 2, " ".join(damaged))
     with pytest.raises(Rejected, match="do not show"):
         enclose(goal(text.format("-1.91322")), 128, 2, " ".join(words))
+
+
+@pytest.mark.parametrize(
+    ("text", "moves"),
+    [
+        ("log(x*y) < -20 for x in [0, 1], y in [-1, 0]", "."),
+        ("(x*y)^(-1/2) > 100 for x in [0, 1], y in [-1, 0]", "."),
+        ("(x*y)^y >= 1/2 for x in [0, 1], y in [-1/2, 0]", "."),
+        ("log(x*y - x*y) < -20 for x in [1, 1], y in [1, 2]", "."),
+        ("z*(x*y)^(-1/2) >= 100*z for x in [0, 1], y in [-1, 0], z in [0, 1]", "00< ."),
+    ],
+)
+def test_what_doubles_show_at_the_edge_of_a_domain_replays(text, moves, plan):
+    assert enclose(goal(text), 128, 2, plan(moves)) == []
 
 
 def test_pieces_cover_their_span():

@@ -65,7 +65,7 @@ def rational_power(x: Interval, r: fmpq) -> Interval:
 def _positive_power(x: Interval, y: Interval) -> Interval:
     """x^y for x >= 0. The ends of exp(y log x) reach 0^y = 0 for y > 0, and 0^0 = 1."""
     if x.hi.is_zero():
-        return NULL if y.lo > 0 else NULL.hull(UNIT)
+        return NULL if y.lo > 0 else UNIT if y.hi <= 0 else NULL.hull(UNIT)
     return exp(y * log(x))
 
 

@@ -8,17 +8,20 @@ from functools import cached_property, reduce
 from typing import TYPE_CHECKING, Any
 
 from verify.arithmetic import doubles
-from verify.arithmetic.interval import WHOLE, Interval
-from verify.calculus.enclosure import enclose
+from verify.arithmetic.interval import INFINITY, MINUS_INFINITY, WHOLE, Interval
+from verify.calculus.domain import implied
+from verify.calculus.enclosure import decide, enclose
 from verify.calculus.forms import Forms, core, taylor_form
 from verify.calculus.subdivision import Cell, Face, Root, is_bound
+from verify.calculus.tape import Run
 from verify.language.expr import RELATIONS, Expr, fresh, node, variables, walk
-from verify.language.logic import margin, negation
+from verify.language.logic import conjunction, margin, negation
 
 if TYPE_CHECKING:
     from verify.calculus.program import Program
 
 MAX_MULTIPLIERS = 3
+_EMPTY = Interval(INFINITY, MINUS_INFINITY)  # Only compared: it meets every bound.
 
 Ends = Callable[[Expr], tuple[Any, Any]]  # Bounds on an atom's margin: Arb numbers, or arrays.
 
@@ -80,6 +83,11 @@ class Problem:
         return reduce(operator.or_, escaped, shown(self.claim, ends))
 
     @cached_property
+    def domains(self) -> dict[Expr, Expr]:
+        """For each atom that may be undefined, a condition that holds wherever it is defined."""
+        return {atom: conjunction(parts) for atom in self.margins if (parts := implied(atom))}
+
+    @cached_property
     def tape(self) -> Forms:
         return Forms(self.variables)
 
@@ -133,12 +141,13 @@ class Precise:
         return enclose(self.problem.margins[atom], self.box)
 
     def by_series(self, atom: Expr) -> Interval:
-        term, box = self.problem.margins[atom], self.problem.root.box(self.cell)
+        term = self.problem.margins[atom]
         spans = zip(self.problem.variables, self.cell, strict=True)
         wide = [x for x, s in spans if x in term.free and s[0] < s[1] and not isinstance(s, Face)]
         inner = core(term, through=("+", "-", "*", "/", "neg", "abs"))
         if [x.kind for x in wide] != ["R"] or inner.op == "var":
             return self.natural(atom)
+        box = self.problem.root.box(self.cell)
         # No series passes a kink, and the numerator of a relative error cancels best by itself.
         within = [e for e in walk(inner) if e.op == "abs" or (e is inner and e.op == "/")]
         for part in [*(e.args[0] for e in within if e.args[0].kind == "R"), inner]:
@@ -146,14 +155,25 @@ class Precise:
         return enclose(term, box)
 
     @cached_property
-    def _outputs(self) -> list[Interval | None]:
-        problem, root = self.problem, self.problem.root
-        values = problem.tape.run(problem.steps, self.box, root.centre(self.cell, self.box))
-        return [values[r] for r in problem.outputs]
+    def _run(self) -> Run:
+        return Run(self.problem.tape, self.box, self.problem.root.centre(self.cell, self.box))
+
+    def _form(self, atom: Expr) -> Interval | None:
+        return self._run[self.problem.outputs[list(self.problem.margins).index(atom)]]
 
     def centred(self, atom: Expr) -> Interval:
-        value = self._outputs[list(self.problem.margins).index(atom)]
-        return (value or WHOLE).clip(self.natural(atom))
+        return (self._form(atom) or WHOLE).clip(self.natural(atom))
+
+    @cached_property
+    def undefined(self) -> set[Expr]:
+        """Atoms that have a value nowhere on the cell. Any bounds on those are right, so doubles
+        may give closer ones than Arb does, and a replay must accept what they showed."""
+        run, domains = self._run, self.problem.domains
+        for atom in domains:
+            self._form(atom)
+        forms = {e: value for e, r in run.tape.registers.items() if (value := run.get(r))}
+        box = self.problem.root.box(self.cell) | forms
+        return {atom for atom in domains if decide(domains[atom], box) is False}
 
     @cached_property
     def closed_at_sight(self) -> bool:
@@ -165,12 +185,17 @@ class Precise:
 
     @property
     def closed(self) -> bool:
-        return self.closed_by_series or self._closed(self.centred)
+        return (
+            self.closed_by_series
+            or self._closed(self.centred)
+            or self._closed(lambda atom: _EMPTY if atom in self.undefined else self.centred(atom))
+        )
 
     def least_at(self, k: int, side: int) -> bool:
         """Whether the claim's margin falls as the k-th variable goes to its low or high end."""
-        slope = self._outputs[2 * len(self.problem.margins) + k]
-        return slope is not None and (slope.hi <= 0 if side else slope.lo >= 0)
+        slope = self._run[self.problem.outputs[2 * len(self.problem.margins) + k]]
+        monotone = slope is not None and (slope.hi <= 0 if side else slope.lo >= 0)
+        return monotone or self.problem.claim in self.undefined
 
 
 class Rough:

@@ -26,7 +26,7 @@ from functools import cache, reduce
 from verify.arithmetic import elementary
 from verify.arithmetic.interval import NULL, UNIT, Interval
 from verify.arithmetic.table import FUNCTIONS
-from verify.calculus.enclosure import decide, enclose
+from verify.calculus.enclosure import Box, decide, enclose
 from verify.calculus.facts import fact
 from verify.calculus.taylor import unrolled
 from verify.language.expr import ONE, ZERO, E, Expr, node, var
@@ -51,12 +51,11 @@ class Tape:
         self.partials: list[dict[int, int]] = [{} for _ in variables]
         self._shared: dict[Step, int] = {}
         self._calls: dict[int, Expr] = {}
+        self._leading: dict[int, list[int]] = {}
         self._centred = {2 * k: self._input("centre", k, 0) for k in range(len(variables))}
         self.zero, self.one = self.compile(ZERO), self.compile(ONE)
         self.unknown = self.step("1/", self.zero, self.zero)
-        self.masks[self.unknown >> 1] = (
-            1 << len(variables)
-        ) - 1  # Its derivatives are unknown too.
+        self.masks[self.unknown >> 1] = 2 ** len(variables) - 1  # Its derivatives are unknown too.
         for k, known in enumerate(self.partials):
             known[2 * k] = self.one
 
@@ -258,24 +257,39 @@ class Tape:
                 live[a >> 1] = live[b >> 1] = True
         return [i for i, used in enumerate(live) if used]
 
-    def run(
-        self, indices: Iterable[int], box: dict[Expr, Interval], centre: Sequence[Interval | None]
-    ) -> dict[int, Interval | None]:
-        """Evaluate some steps on one box, in Arb. Unknown is None."""
-        values: dict[int, Interval | None] = {}
+    def leading_to(self, r: int) -> list[int]:
+        if r not in self._leading:
+            self._leading[r] = self.needed([r])
+        return self._leading[r]
+
+
+class Run(dict[int, Interval | None]):
+    """The registers of a tape on one box, in Arb, as far as they were needed. Unknown is None."""
+
+    def __init__(self, tape: Tape, box: Box, centre: Sequence[Interval | None]) -> None:
+        self.tape, self.box, self.centre = tape, box, centre
+
+    def __missing__(self, r: int) -> Interval | None:
+        if r & 1:
+            value = self[r ^ 1]
+            self[r] = value and -value
+        else:
+            self._take(self.tape.leading_to(r))
+        return self[r]
+
+    def _take(self, indices: Iterable[int]) -> None:
+        tape = self.tape
         for i in indices:
-            op, a, b = self.steps[i]
-            if op == "variable" or op == "term":
-                value: Interval | None = enclose(
-                    (self.terms if op == "term" else self.variables)[a], box
-                )
-            elif op in INPUTS:
-                value = (centre if op == "centre" else self.constants)[a]
+            if 2 * i in self:
+                continue
+            op, a, b = tape.steps[i]
+            if op not in INPUTS:
+                x, y = self[a], self[b]
+                self[2 * i] = _operation(op)(x, y) if x and y else _salvage(op, x, y)
+            elif op in ("variable", "term"):
+                self[2 * i] = enclose((tape.terms if op == "term" else tape.variables)[a], self.box)
             else:
-                x, y = values[a], values[b]
-                value = _operate(op, x, y) if x and y else _salvage(op, x, y)
-            values[2 * i], values[2 * i + 1] = value, value and -value
-        return values
+                self[2 * i] = (self.centre if op == "centre" else tape.constants)[a]
 
 
 _BINARY: dict[str, Callable[[Interval, Interval], Interval | None]] = {
@@ -283,17 +297,18 @@ _BINARY: dict[str, Callable[[Interval, Interval], Interval | None]] = {
     "*": operator.mul,
     "along": operator.mul,
     "^": elementary.power,
+    "1/": lambda x, _: UNIT / x if x.sign() else None,
     "meet": Interval.clip,
     "provided": lambda x, margin: x if margin.lo > 0 else None,
 }
 
 
-def _operate(op: str, x: Interval, y: Interval) -> Interval | None:
-    if binary := _BINARY.get(op):
-        return binary(x, y)
-    if op == "1/":
-        return UNIT / x if x.sign() else None
-    return x ** int(op[1:]) if op[0] == "^" else image(op)(x, y)
+@cache
+def _operation(op: str) -> Callable[[Interval, Interval], Interval | None]:
+    if op in _BINARY or op[0] != "^":
+        return _BINARY.get(op) or image(op)
+    n = int(op[1:])
+    return lambda x, _: x**n
 
 
 def _salvage(op: str, x: Interval | None, y: Interval | None) -> Interval | None:
