@@ -166,7 +166,7 @@ def curve(rng):
 
 
 def squares(rng):
-    """A sum of squares that is zero at one point only, multiplied out, on a box round that point."""
+    """A sum of squares with one zero, multiplied out, on a box whose closure holds that zero."""
     names = "xyv"[: rng.choice([1, 1, 2, 2, 3])]
     zero = [fmpq(rng.randint(-9, 9), rng.choice([1, 2, 3, 7])) for _ in names]
     offsets = [x - p for x, p in zip(fmpq_mpoly_ctx.get(list(names)).gens(), zero, strict=True)]

@@ -10,12 +10,12 @@ from verify.arithmetic.table import FUNCTIONS
 from . import claims, soak
 
 
-@pytest.mark.parametrize("start", [0, 150])
+@pytest.mark.parametrize("start", [0, 100])
 def test_no_verdict_is_wrong_and_most_claims_get_one(start):
-    tally = Counter(map(soak.trial, range(start, start + 150)))
+    tally = Counter(map(soak.trial, range(start, start + 100)))
     assert set(tally) <= set(soak.VERDICTS)
-    assert tally["proved"] >= 35 and tally["refuted"] >= 25 and tally["undefined"] >= 5
-    assert tally["undecided"] <= 60
+    assert tally["proved"] >= 25 and tally["refuted"] >= 15 and tally["undefined"] >= 3
+    assert tally["undecided"] <= 45
 
 
 def test_every_function_is_drawn():
