@@ -211,3 +211,9 @@ def test_exact_zeros_stay_exact():
 def test_wide_intervals_are_tight(f, ends, image):
     result = f(Interval.between(*map(arb, ends)))
     assert (float(result.lo), float(result.hi)) == pytest.approx(image, abs=2e-6)
+
+
+@pytest.mark.parametrize("nu", [0, 0.1, 0.25, 0.4, 0.5, 1, 2.5, 10, 40])
+def test_a_bessel_function_has_no_zero_up_to_its_order_plus_two(nu):
+    assert mpmath.besseljzero(nu, 1) > nu + 2
+    assert special.besselj(Interval.of(arb(nu)), Interval.between(1, arb(nu + 1.99))).lo > 0

@@ -156,6 +156,12 @@ def test_other_arguments_are_checked():
             enclose(goal("x >= 0 for x in [0, 1]"), bits, order, ".")
 
 
+def test_the_pending_cells_are_limited(monkeypatch):
+    monkeypatch.setattr("verify.kernel.enclose.MAX_PENDING", 3)
+    with pytest.raises(Rejected, match="too many cells"):
+        enclose(goal("x >= 0 for x in [0, 1]"), 128, 2, "2 . . . .")
+
+
 def test_a_plan_does_not_carry_over_to_a_tighter_claim_or_survive_damage():
     text = "sin(x + y) + (x - y)^2 - 1.5*x + 2.5*y + 1 >= {} for x in [-1.5, 4], y in [-3, 3]"
     done = search(text.format("-1.91323")).step

@@ -182,6 +182,22 @@ def test_a_false_conclusion_leaves_a_false_premise(hypotheses, f, end, side, rel
     assert not plausible(from_limit(hypotheses, f, end, side, relation)[premise])
 
 
+@pytest.mark.parametrize("terms", [0, 10**6])
+def test_a_limit_takes_a_limited_number_of_terms(terms):
+    with pytest.raises(Rejected, match="number of terms"):
+        step(goal("x > 0", "x > 0"), rises_from, s, s, term("0"), 1, x, "<", terms)
+
+
+def test_every_subgoal_of_a_rise_from_a_limit():
+    reached, inside = "x > 0 and s <= x and 0 < s", "x > 0 and s < x and 0 < s"
+    defined, order, continuous, smooth, slope, _ = from_limit("x > 0", "sqrt(s)", "0", 1, "<")
+    assert (defined.claim, order) == (TRUE, goal("0 < x", "x > 0"))
+    assert continuous == goal("s >= 0", reached)
+    assert smooth.hypotheses == slope.hypotheses == goal("", inside).hypotheses
+    assert read_formula("s > 0", NAMES) in conjuncts(smooth.claim)
+    assert slope.claim is read_formula("0 < 1/(2*sqrt(s))", NAMES)
+
+
 def test_a_kink_leaves_a_false_premise():
     assert not plausible(from_limit("x > 1", "s + abs(s - 1)", "0", 1)[3])
 
@@ -198,6 +214,7 @@ def test_a_kink_leaves_a_false_premise():
         ("x > 0", "s", "s", 1, "<=", s, "not fresh"),
         ("x > 0", "1/s", "oo", 1, "<=", s, "no such side"),
         ("x > 0", "s", "0", 1, "!=", s, "no such relation"),
+        ("x > 0", "s", "z", 1, "<=", s, "wrong kind"),
         ("x > 0", "s*z", "0", 1, "<=", s, "wrong kind"),
         ("x > 0", "x", "0", 1, "<", var("n", "Z"), "wrong kind"),
     ],

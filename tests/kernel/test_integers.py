@@ -220,6 +220,12 @@ def test_the_index_that_grows_is_a_fresh_integer():
     rejects(goal("1 <= 0"), series.to_limit, z, m, ONE, "<=", ZERO)
 
 
+@pytest.mark.parametrize(("start", "bound"), [(z, ZERO), (ONE, z)])
+def test_the_start_and_the_bound_are_real(start, bound):
+    with pytest.raises(Rejected, match="wrong kind"):
+        step(goal("1 <= 0"), series.to_limit, ONE, m, start, "<=", bound)
+
+
 def test_the_bound_holds_and_is_defined_for_every_partial_sum():
     s = term("sum(2^-k, k, 0, oo)")
     false = Goal((), node("<=", s, ONE))

@@ -38,8 +38,8 @@ class Table:
                 around = self._f(arb_series([arb(node, half) * step, step]))
                 lost = abs(around[_DEGREE + 1]) * reach[-1]  # Lagrange's remainder.
                 for k, c in enumerate(column):
-                    # Horner's rule rounds the term of degree k at most 2k + 1 times (Higham,
-                    # Accuracy and Stability of Numerical Algorithms, 5.1). One more is for us.
+                    # Horner's rule rounds the term of degree k at most 2k + 1 times: in k
+                    # products and k + 1 sums. Adding the error bound rounds it once more.
                     lost += (abs(series[k] - c) + abs(arb(c)) * (k + 2) * EPSILON) * reach[k]
                 columns.append(column)
                 error = error.max(lost)

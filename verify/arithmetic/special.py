@@ -155,8 +155,8 @@ def zeta_regular(order: Interval, s: Interval) -> Interval:
         return WHOLE
     m, result = s.middle(), NULL
     if (s - 1).magnitude() <= (1 if s.lo < s.hi else 2**-20):
-        # The series at 1. Its nth coefficient is below 4/pi^n (Berndt, "On the Hurwitz
-        # zeta-function", 1972), and from n = 2k on the ratios of the tail are below 2/3.
+        # The series at 1. Its nth coefficient is below 4/pi^n (Berndt's bound of 1972 on the
+        # Stieltjes constants), and from n = 2k on the ratios of the tail are below 2/3.
         terms = 16 * (k // 8) + 48
         result = SIGNED_UNIT * (12 * perm(terms, k)) / elementary.pi() ** terms
         for n, c in reversed(list(enumerate(_stieltjes(terms, ctx.prec)))[k:]):
@@ -231,7 +231,7 @@ def _accurate(f: Callable[[arb, arb], arb], nu: arb, x: arb) -> arb:
 
 def _before_first_zero(nu: Interval, x: Interval) -> Interval:
     """J is (x/2)^nu/gamma(nu + 1) times the product of 1 - x^2/j^2 over its zeros j, which rise
-    with nu and exceed nu + 2 (DLMF 10.21.15, 10.21(iv)). So that product is monotone in both."""
+    with nu and exceed nu + 2 (DLMF 10.21, 10.21.15). So that product is monotone in both."""
 
     def product(t: arb, order: arb) -> arb:
         return (-t * t / 4).hypgeom_0f1(order + 1)

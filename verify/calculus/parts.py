@@ -85,7 +85,7 @@ def _sqrt(x: Expr, y: Expr) -> Pair:
     return node("sqrt", (size + x) / 2), node("if", compare(y, "<", 0), -height, height)
 
 
-# DLMF 4.2.24, 4.21.37, 4.21.38, 4.35.34 and 4.35.35.
+# Euler's formula and the addition formulas (DLMF 4.2, 4.21, 4.35).
 _FUNCTIONS: dict[str, Callable[[Expr, Expr], Pair]] = {
     "exp": _exp,
     "sin": _sin,

@@ -37,7 +37,7 @@ def integral(goal: Goal) -> list[Goal]:
     """`u == floor(u)`, if u is one operation on integers; an exponent must be at least 0.
 
     Where they are defined, factorials and binomial coefficients of integers are integers, also
-    with a negative upper number (DLMF 1.2.7).
+    with a negative upper number (by Pascal's rule, DLMF 1.2.7).
     """
     require(goal.claim.op == "==", "the claim is no equation")
     u = goal.claim.args[0]

@@ -17,14 +17,13 @@ from verify.language.parser import read_statement
 MAX_WRITTEN = 1000  # Terms that are written out at once.
 
 CLASSICAL = {
-    # DLMF 1.2.2.
     "binomial theorem": "sum(binomial(n, k)*x^k*y^(n - k), k, 0, n) == (x + y)^n"
     " for n in 0..oo, x, y in R",
     # Apply x*d/dx and x^2*(d/dx)^2 to the binomial theorem.
     "moments of the binomial theorem": "sum(binomial(n, k)*x^k*y^(n - k)*(a + b*k + c*k*(k - 1)),"
     " k, 0, n) == (x + y)^(n - 2)*(a*(x + y)^2 + b*n*x*(x + y) + c*n*(n - 1)*x^2)"
     " for n in 2..oo, x, y, a, b, c in R",
-    # Taylor's theorem with Lagrange's remainder (DLMF 1.4.35 and 1.4.37).
+    # Taylor's theorem with Lagrange's remainder.
     "remainder of the exponential series": "abs(exp(x) - sum(x^k/factorial(k), k, 0, n))"
     " <= max(exp(x), 1)*abs(x)^(n + 1)/factorial(n + 1) for n in 0..oo, x in R",
     # The terms of the series (DLMF 4.2.19) are not negative,

@@ -103,7 +103,7 @@ def _lambert_at_infinity(n: int) -> str:
 
 def _lambert_at_branch_point(n: int) -> str:
     """Revert p = sqrt(2*(e*x + 1)) as a series in W + 1 (DLMF 4.13). No coefficient exceeds 1 in
-    size, which is also the bound that Arb uses for this series."""
+    size, which is the bound in FLINT's `acb_lambertw_branchpoint_series`."""
     with length(n + 3):
         w = fmpq_series([0, 1])
         square = 2 * (1 + (w - 1) * w.exp())
@@ -143,7 +143,7 @@ def _besselj_at_infinity(n: int) -> str:
 
 
 def _besseli_at_infinity(n: int) -> str:
-    """Hankel's expansion, from that of K at -x and x with their error bounds (DLMF 10.34.3,
+    """Hankel's expansion, from that of K at -x and x with their error bounds (DLMF 10.34,
     10.40(iii)), where chi(n) <= n + 1."""
     error = "(2*theta - 1)*exp(2*abs(nu^2 - 1/4)/x)"
     ratios = (f"({(2 * j - 1) ** 2} - 4*nu^2)/({8 * j}*x)" for j in range(1, n + 1))

@@ -9,7 +9,7 @@ from verify.arithmetic.rectangle import by_balls
 ENTRIES = (
     Function(
         name="sqrt",
-        source="DLMF 4.2(iv)",
+        source="DLMF 4.2",
         domain="x >= 0",
         complex_domain="",
         smooth="x > 0",
@@ -50,7 +50,7 @@ ENTRIES = (
     ),
     Function(
         name="exp",
-        source="DLMF 4.2(iii)",
+        source="DLMF 4.2",
         complex_domain="",
         derivative="exp(x)",
         values={"0": "1", "1": "e"},
@@ -65,7 +65,7 @@ ENTRIES = (
     ),
     Function(
         name="log",
-        source="DLMF 4.2(i)",
+        source="DLMF 4.2",
         domain="x > 0",
         complex_domain="x != 0",
         derivative="1/x",
@@ -80,7 +80,7 @@ ENTRIES = (
     ),
     Function(
         name="log2",
-        source="DLMF 4.2(ii)",
+        source="DLMF 4.2",
         domain="x > 0",
         complex_domain="x != 0",
         derivative="1/(x*log(2))",
@@ -95,7 +95,7 @@ ENTRIES = (
     ),
     Function(
         name="log10",
-        source="DLMF 4.2(ii)",
+        source="DLMF 4.2",
         domain="x > 0",
         derivative="1/(x*log(10))",
         definition="log(x)/log(10)",

@@ -108,7 +108,7 @@ ENTRIES = (
     ),
     Function(
         name="binomial",
-        source="DLMF 1.2(i)",
+        source="DLMF 1.2.6",
         parameters=("n", "k"),
         domain="(k == floor(k) and (k >= 0 or (n >= 0 and n == floor(n))))"
         " or ((n > -1 or n != floor(n)) and (k > -1 or k != floor(k))"

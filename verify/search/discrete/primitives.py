@@ -81,7 +81,7 @@ def _leading(facts: Context, term: Expr, k: Expr) -> Expr | None:
         size = slope if facts.signs(slope) == POSITIVE else -slope
         gamma = node("lgamma", u / size) if size is slope else -node("lgamma", u / size + 1)
         return polynomial * (gamma + k * node("log", size))
-    if rest.op in ("sin", "cos"):  # DLMF 4.21.7 and 4.21.9.
+    if rest.op in ("sin", "cos"):  # The sum-to-product formulas, DLMF 4.21.
         wave = node("sin", u - slope / 2) if rest.op == "cos" else -node("cos", u - slope / 2)
         return polynomial * wave / (2 * node("sin", HALF * slope))
     return None
