@@ -163,7 +163,7 @@ def by_kinks(goal: Goal, prover: Prover) -> Proof | None:
             continue
         if kink.op == "if":
             return split(goal, prover, kink.args[0])
-        if _switch(kink).size > 8 and kink in own and (pieces := _both_pieces(goal, kink)):
+        if kink in own and (pieces := _both_pieces(goal, kink)):
             script = establish(Script(goal, prover), pieces, "For one branch, {}")
             switch = compare(_switch(kink), ">=", 0)
             return script.finish(partial(_by_branch, switch=switch, kink=kink))
