@@ -191,6 +191,40 @@ def test_what_is_assumed_of_an_opaque_term_is_a_condition_and_a_row():
     assert list(map(show, rows["half"].statement.conditions)) == ["p <= 1/2"]
 
 
+DERIVATION = """\
+section: One
+for t > 0
+opaque p = P(X >= t) in [0, 1]
+claim tail: p <= 1/t <= 2/t if t >= 2
+    assumed: 1 Markov's inequality
+claim next: p <= 3/t if t >= 2
+    using: tail
+"""
+
+
+def test_what_is_assumed_of_an_opaque_term_passes_to_the_claims_that_build_on_it():
+    last = entries(DERIVATION + "claim last: p <= 4/t\n  using: next")["last"]
+    assert last.using == ("next", "tail.1")
+    assert last.statement.context == ("suppose tail.1: p <= 1/t if t >= 2",)
+    assert last.opaque == (("p", "P(X >= t)"),)
+
+
+@pytest.mark.parametrize(
+    ("text", "complaint"),
+    [
+        (OPAQUE + "claim a: p <= 1\n  using: tail", "make that a standing variable"),
+        (
+            DERIVATION + "section: Two\nopaque p in R\nclaim a: p < 1\n  using: next",
+            "first section",
+        ),
+        (DERIVATION + "claim a: p < 1\n  using: b\nassume b: p < 1/2", "move it up"),
+    ],
+)
+def test_an_assumption_never_passes_to_another_opaque_term(text, complaint):
+    with pytest.raises(ClaimError, match=complaint):
+        parse_claims(text)
+
+
 def test_a_value_by_continuity_leaves_its_limit_to_be_checked():
     file = parse_claims("let f(x) = sin(x)/x\n  continuity: 1 at x = 0\nclaim a: f(0) = 1")
     (limit,) = file.continuities

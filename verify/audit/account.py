@@ -15,6 +15,10 @@ if TYPE_CHECKING:
 _UNPRINTABLE = re.compile(
     "[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]"
 )
+_OPAQUE_WITNESS = (
+    "The opaque terms may never take these values: the step does not follow from what is stated "
+    "of them."
+)
 
 
 class Line(NamedTuple):
@@ -97,6 +101,8 @@ def _evidence(result: Result) -> Iterator[Part]:
             Line(_value(term, ends), 1) for term, ends in result.sides if ends != (term, term)
         ]
         lines = [*_lines(f"{failure} {_place(result)}".strip()), *values, *outline]
+        if result.opaque:
+            lines.append(Line(_OPAQUE_WITNESS))
         yield Part("Counterexample" if refuted else "Undefined", lines)
     elif result.verdict == "undecided":
         yield Part("Why", _lines(result.reason, result.input_error, result.internal_error))
@@ -169,6 +175,12 @@ def sample_table(caption: str, survey: Survey, samples: Sequence[Sample]) -> Tab
     return Table(caption, [*["case"] * labelled, "point", *survey.sides, "margin"], rows)
 
 
+def opaque_terms(result: Result) -> list[str]:
+    """As they were declared."""
+    named = result.opaque.items()
+    return [f"opaque {name}" + f" = {term}" * (term != name) for name, term in named]
+
+
 def line_text(line: Line) -> str:
     if line.about is not None:
         words = line.words and f"  ({line.words})"
@@ -179,6 +191,7 @@ def line_text(line: Line) -> str:
 def details(result: Result) -> str:
     """Everything below the statement, as indented plain text."""
     text = [f"  with {declaration}" for declaration in result.context]
+    text += [f"  with {line}" for line in opaque_terms(result)]
     for heading, lines in parts(result):
         if len(lines) == 1:
             text.append(f"  {heading}: {line_text(lines[0])}")

@@ -93,6 +93,7 @@ class Result(Struct, frozen=True, omit_defaults=True):
     provenance: str = ""
     note: str = ""
     source: str = ""
+    opaque: dict[str, str] = {}  # The term for which each name stands.
     using: Sequence[str] = ()
     withheld: Sequence[str] = ()  # Those of `using` that are neither proved nor assumed.
     unneeded: Sequence[str] = ()  # Those of `using` that the proof does not cite.

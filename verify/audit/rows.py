@@ -147,6 +147,7 @@ def placed(audit: Audit, id: str, answers: Mapping[str, Answer], answer: Answer)
         using=row.using,
         withheld=tuple(other for other in row.using if other not in premises),
         unneeded=tuple(other for other in premises if other not in cited),
+        opaque=dict(row.opaque),
         carries=row.carries,
         repair_of=row.repairs,
         certificate=None,

@@ -6,7 +6,15 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from html import escape
 
-from verify.audit.account import Line, headline, instance_table, parts, printable, sample_table
+from verify.audit.account import (
+    Line,
+    headline,
+    instance_table,
+    opaque_terms,
+    parts,
+    printable,
+    sample_table,
+)
 from verify.audit.exhibit import Exhibit, Table
 from verify.audit.result import Report, Result, Status
 from verify.report.graph import carried
@@ -69,7 +77,8 @@ def _claim(claim: Result) -> Iterator[str]:
     if about := [_text(words) for words in (claim.title, claim.where) if words]:
         yield " · ".join(about)
     if claim.latex:
-        yield "\n".join(f"    {printable(line)}" for line in (*claim.context, claim.statement))
+        written = (*opaque_terms(claim), *claim.context, claim.statement)
+        yield "\n".join(f"    {printable(line)}" for line in written)
     else:
         yield f"> {_text(claim.statement)}"
     yield from _prose(claim.note)

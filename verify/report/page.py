@@ -22,6 +22,11 @@ def _declaration(line: str, latex: str) -> Markup:
     return opening + Markup(typeset(latex, words[-1]))
 
 
+def _opaque(term: str) -> Markup:
+    """Typeset, if it was declared in LaTeX."""
+    return Markup(typeset(term.strip("$") if term.startswith("$") else "", term))
+
+
 def page(report: Report) -> str:
     templates = Environment(
         loader=FileSystemLoader(Path(__file__).with_name("templates")),
@@ -38,6 +43,7 @@ def page(report: Report) -> str:
         Status=Status,
         typeset=lambda result: Markup(statement_html(result)),
         declaration=_declaration,
+        opaque=_opaque,
         rows={claim.id: claim for claim in report.claims},
     )
     return account.printable(templates.get_template("report.html").render(report=report))

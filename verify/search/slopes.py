@@ -27,7 +27,6 @@ from verify.language.expr import (
     node,
     substitute,
     variables,
-    walk,
 )
 from verify.language.logic import compare, margin, negation
 from verify.search import sample

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import replace
 
+from verify.language.claims.assumptions import Assumptions
 from verify.language.claims.entries import Entry
 from verify.language.claims.layout import Field
-from verify.language.claims.setting import Declared, Setting
+from verify.language.claims.setting import Declared
 from verify.language.notation import chains
 from verify.language.notation.domains import Domain
 from verify.language.notation.reading import Draft
@@ -15,7 +16,11 @@ from verify.language.tokens import spell
 
 
 def derivation(
-    chain: Draft, marks: list[Field], whole: Entry, setting: Setting, supposed: Sequence[Declared]
+    chain: Draft,
+    marks: list[Field],
+    whole: Entry,
+    assumptions: Assumptions,
+    supposed: Mapping[str, Declared],
 ) -> tuple[list[Entry], Draft]:
     """The rows of the links, and the statement about the two ends.
 
@@ -25,9 +30,12 @@ def derivation(
     links = chains.links(chain.head)
     if len(links) < 2 or (ends := chains.ends(chain.head)) is None:
         raise marks[0].word.error("this needs a chain of two or more links that go one way")
-    reasons = _reasons(marks, len(links))
+    reasons, setting = _reasons(marks, len(links)), assumptions.setting
     rows, conditions = [], []
     for number, link in enumerate(links, 1):
+        alone = replace(chain, head=link)
+        is_opaque = setting.is_opaque([*link, *chain.domain.tokens()])
+        idle = set() if is_opaque else {one.id for one in assumptions.behind(whole.using)}
         row = Entry(
             id=f"{whole.id}.{number}",
             kind="claim",
@@ -36,14 +44,17 @@ def derivation(
             text=spell(link),
             section=whole.section,
             where=whole.where,
-            using=whole.using,
+            using=tuple(id for id in whole.using if id not in idle),
         )
         if number in reasons:
             row = replace(row, kind="assume", expect="assumed", source=reasons[number], using=())
-        if number in reasons and setting.is_opaque([*link, *chain.domain.tokens()]):
+        if number in reasons and is_opaque:
             conditions.append(link)
+            assumptions.add(row.id, alone, is_link=True)
         else:
-            row = replace(row, statement=setting.statement(replace(chain, head=link), supposed))
+            needed = [supposition for id, supposition in supposed.items() if id not in idle]
+            row = replace(row, statement=setting.statement(alone, needed))
+            assumptions.of[row.id] = assumptions.behind(row.using)
         rows.append(row)
     return rows, Draft(ends, chain.domain + Domain([], conditions), chain.end)
 

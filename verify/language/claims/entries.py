@@ -32,6 +32,7 @@ class Entry:
     using: tuple[str, ...] = ()  # Other rows. Suppositions are in the statement.
     repairs: tuple[str, ...] = ()  # Rows that this one is to replace.
     carries: tuple[str, ...] = ()  # Rows that the paper derives from this one.
+    opaque: tuple[tuple[str, str], ...] = ()  # Names, and the terms for which they stand.
     samples: int | None = None
     best: str = ""  # The name of a constant whose sharp value is wanted.
     witnesses: tuple[str, ...] = ()  # These three are for `offers.read_points`.

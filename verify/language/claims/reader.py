@@ -9,6 +9,7 @@ from graphlib import CycleError, TopologicalSorter
 from pathlib import Path
 
 from verify.language import limits
+from verify.language.claims.assumptions import Assumptions
 from verify.language.claims.continuity import by_continuity
 from verify.language.claims.derivation import derivation
 from verify.language.claims.entries import ClaimsFile, Continuity, Entry, RowKind
@@ -42,10 +43,12 @@ class _Reader:
         self.files = files  # Each file is read once, however often it is included.
         self.finished = False
         self.setting = Setting()
+        self.assumptions = Assumptions(self.setting)
         self.headers: dict[str, str] = {}
         self.entries: dict[str, Entry] = {}
         self.ids: dict[str, Token] = {}  # Of rows and suppositions.
         self.references: list[Token] = []
+        self.early: list[Token] = []  # Later rows, used by claims about opaque terms.
         self.hints: list[tuple[Statement, list[Tokens]]] = []
         self.continuities: dict[int, Continuity] = {}
 
@@ -117,6 +120,7 @@ class _Reader:
             if self.ids.get(name.text) is not name:
                 self._reserve(name)
         self.entries |= other.entries
+        self.assumptions.of |= other.assumptions.of
         self.continuities |= other.continuities
         self.setting.include(other.setting)
 
@@ -129,7 +133,11 @@ class _Reader:
 
     def _add(self, block: Block, entry: Entry) -> None:
         self._reserve(block.id.spelt(entry.id)[0])
-        self.entries[entry.id] = entry
+        names = [x.name for x in entry.statement.variables] if entry.statement else []
+        assumed = [] if entry.statement else self.assumptions.behind([entry.id])
+        terms = assumed[0].terms if assumed else self.setting.opaque_terms(names)
+        opaque = tuple((name, one.term) for name, one in terms.items())
+        self.entries[entry.id] = replace(entry, opaque=opaque)
 
     def _entry(self, block: Block) -> Entry:
         """All that a row says but for its statement and what is offered with it."""
@@ -177,6 +185,8 @@ class _Reader:
             self._add(block, self._claim(block, entry, written))
             return
         setting.declare([*block.id.spelt("suppose", entry.id, ":"), *tokens])
+        if is_opaque:
+            self.assumptions.add(entry.id, written)
         if entry.source or is_opaque:
             self._add(block, entry)
         else:
@@ -192,16 +202,24 @@ class _Reader:
         ]
         witnesses, worst, instances, models, hints = offers
         used = [*block.words("using"), *filter(None, map(used_id, hints))]
-        entry = replace(entry, using=self._rows(used))
-        names = dict.fromkeys(name.text for name in used)
-        supposed = [setting.suppositions[name] for name in names if name in setting.suppositions]
+        names = [name.text for name in used if name.text in setting.suppositions]
+        supposed = {name: setting.suppositions[name] for name in names}
+        inherited = {}
+        if is_opaque := setting.is_opaque([*written.head, *written.domain.tokens()]):
+            inherited = self.assumptions.suppositions(used)
+            self.early += [name for name in used if name.text not in self.entries]
+        supposed |= inherited
+        entry = replace(entry, using=tuple(dict.fromkeys((*self._rows(used), *inherited))))
         if "assumed" in block.keys:
-            links, written = derivation(written, block.fields("assumed"), entry, setting, supposed)
+            marks = block.fields("assumed")
+            links, written = derivation(written, marks, entry, self.assumptions, supposed)
             for link in links:
                 self._add(block, link)
             entry = replace(entry, using=(*entry.using, *(link.id for link in links)))
+        if is_opaque:
+            self.assumptions.of[entry.id] = self.assumptions.behind(entry.using)
         mentions = [token for group in offers for tokens in group for token in tokens]
-        statement = setting.statement(written, supposed, mentions)
+        statement = setting.statement(written, list(supposed.values()), mentions)
         for tokens in (*witnesses, *worst, *instances):
             OfferReader(tokens, statement).points()
         for tokens in models:
@@ -220,6 +238,9 @@ class _Reader:
         )
 
     def _check_references(self) -> None:
+        for name in self.early:
+            if self.assumptions.of.get(name.text):
+                raise name.error(f"{name} assumes something of an opaque term; move it up")
         for name in self.references:
             if name.text in self.setting.suppositions and (
                 name.text not in self.entries or _is_later(self.ids[name.text], name)

@@ -36,6 +36,14 @@ class Declared:
     mentions: frozenset[str]
 
 
+@dataclass(frozen=True, eq=False)
+class OpaqueTerm:
+    """One declaration of an opaque term: its name, and the term as it was written."""
+
+    name: Token
+    term: str
+
+
 class Setting:
     """Declarations last until a later section replaces them; hypotheses, to their section's end."""
 
@@ -47,6 +55,7 @@ class Setting:
         self.opaque: dict[tuple[str, ...], Token] = {}  # The name that stands for some tokens.
         self.preamble = ""
         self.section = ""
+        self._meanings: dict[int, OpaqueTerm] = {}  # By the identity of the name's token.
         self._in_section: set[str] = set()
         self._unread: dict[Declared, None] = {}
         self._throughout: tuple[Domain, dict[tuple[str, ...], Token]] | None = None
@@ -170,14 +179,18 @@ class Setting:
             raise tokens[1].error("an opaque term has one name, and then '=' or 'in'")
         binding = self.symbols([*name.spelt("for"), name, *tokens[cut:]])
         self.stand(binding)
-        self.opaque[tuple(token.text for token in (tokens[2:cut] if equals else [name]))] = binding[
-            1
-        ]
+        term, name = tokens[2:cut] if equals else [name], binding[1]
+        self.opaque[tuple(token.text for token in term)] = name
+        self._meanings[id(name)] = OpaqueTerm(name, " ".join(spell(term).split()))
 
     def is_opaque(self, tokens: Sequence[Token]) -> bool:
         """Whether the tokens mention an opaque term, if only through a definition."""
-        names = self._closure(name.text for name in free_names(tokens))
-        return any(name.text in names for name in self.opaque.values())
+        return bool(self.opaque_terms(name.text for name in free_names(tokens)))
+
+    def opaque_terms(self, names: Iterable[str]) -> dict[str, OpaqueTerm]:
+        """The opaque terms among the names, and among what their definitions mention."""
+        names = self._closure(names) if self.opaque else ()
+        return {n.text: self._meanings[id(n)] for n in self.opaque.values() if n.text in names}
 
     def draft(self, tokens: Sequence[Token]) -> Draft:
         return draft(self.symbols(tokens), self.scope, self.standing.names())

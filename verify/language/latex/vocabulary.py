@@ -29,6 +29,7 @@ TEXT_FONTS = frozenset(font for font in FONTS if "text" in font or "box" in font
 # Phrases of text, without their spaces, and the keyword that each means.
 CONNECTIVES = {
     **dict.fromkeys(("for", "forall", "foreach", "forevery", "forany"), "for"),
+    **dict.fromkeys(("forreal", "forallreal", "foreveryreal", "foranyreal"), "for"),
     **dict.fromkeys(("if", "when", "whenever", "provided", "providedthat", "aslongas"), "for"),
     **dict.fromkeys(("otherwise", "else"), "otherwise"),
     **{"and": "and", "or": "or", "with": "for", "where": "for"},
