@@ -7,7 +7,8 @@ from verify.kernel import integral as rules
 from verify.kernel.goal import Goal
 from verify.kernel.proof import step
 from verify.language.expr import FALSE, var
-from verify.language.parser import read_term
+from verify.language.logic import compare, conjunction
+from verify.language.parser import read_formula, read_term
 from verify.search.prover import Prover
 from verify.search.strategy import attack
 
@@ -97,3 +98,76 @@ def test_integrands(integral, relation, other, accepted):
 )
 def test_primitive(integral, antiderivative, proper, accepted):
     assert is_accepted(rules.primitive, integral, term(antiderivative), proper) is accepted
+
+
+@pytest.mark.parametrize(
+    ("rule", "arguments"),
+    [
+        (rules.dominated, [term("i")]),
+        (rules.integrands, ["==", term("i")]),
+        (rules.primitive, [term("i*s"), 1]),
+    ],
+)
+def test_the_other_function_is_real(rule, arguments):
+    with pytest.raises(Rejected, match="wrong kind"):
+        step(Goal((), FALSE), rule, term("integral(x, x, 0, 1)"), S, *arguments)
+
+
+def subgoals(rule, integral, *arguments):
+    """Each subgoal as all its hypotheses, and its claim."""
+    goals = step(Goal((), FALSE), rule, integral, S, *arguments).subgoals
+    return [(conjunction(goal.hypotheses), goal.claim) for goal in goals]
+
+
+def formula(text):
+    return conjunction([read_formula(text, {"s": S, "a": A})])
+
+
+OWN, OTHER = term("integral(log(x), x, 1/a, sqrt(a))"), term("integral(s^2, s, 1/a, sqrt(a))")
+ENDS, INSIDE = formula("a != 0 and a >= 0"), formula("1/a < s < sqrt(a)")
+CONVERGES, NOTHING = rules.converges(OWN), formula("")
+
+
+def test_all_that_integrable_asks():
+    assert subgoals(rules.integrable, OWN) == [
+        (NOTHING, ENDS),
+        (formula("1/a <= s <= sqrt(a) or sqrt(a) <= s <= 1/a"), formula("s > 0")),
+        (CONVERGES, FALSE),
+    ]
+
+
+def test_all_that_dominated_asks():
+    assert subgoals(rules.dominated, OWN, term("s^2")) == [
+        (NOTHING, ENDS),
+        (NOTHING, formula("1/a <= sqrt(a)")),
+        (NOTHING, rules.converges(OTHER)),
+        (INSIDE, formula("s > 0")),
+        (INSIDE, formula("abs(log(s)) <= s^2")),
+        (CONVERGES, FALSE),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("relation", "order"), [("<", "<"), (">", "<"), (">=", "<="), ("==", "<=")]
+)
+def test_all_that_integrands_asks(relation, order):
+    assert subgoals(rules.integrands, OWN, relation, term("s^2")) == [
+        (NOTHING, ENDS),
+        (NOTHING, formula(f"1/a {order} sqrt(a)")),
+        (NOTHING, conjunction([ENDS, CONVERGES, rules.converges(OTHER)])),
+        (INSIDE, formula(f"log(s) {relation} s^2")),
+        (compare(OWN, relation, OTHER), FALSE),
+    ]
+
+
+def test_all_that_primitive_asks():
+    difference = term("atanh(sqrt(a)) - atanh(1/a)")
+    assert subgoals(rules.primitive, OWN, term("atanh(s)"), 1) == [
+        (NOTHING, ENDS),
+        (NOTHING, formula("1/a <= sqrt(a)")),
+        (INSIDE, formula("s > 0 and -1 < s < 1 and 1 - s^2 != 0")),
+        (INSIDE, formula("1/(1 - s^2) == log(s)")),
+        (formula("1/a <= s <= sqrt(a)"), formula("-1 < s < 1")),
+        (NOTHING, formula("a >= 0 and -1 < sqrt(a) < 1 and a != 0 and -1 < 1/a < 1")),
+        (conjunction([CONVERGES, compare(OWN, "==", difference)]), FALSE),
+    ]

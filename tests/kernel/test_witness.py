@@ -177,6 +177,55 @@ def test_a_model_is_total_and_takes_values_in_its_set():
             evidence(statement, at, {"f": model}, Prover(attack, 10))
 
 
+@pytest.mark.parametrize("body", [var("y"), apply("f", "R", ZERO)])
+def test_a_model_uses_only_its_parameters_and_the_variables(body):
+    statement = read_statement("f(x) > 0 for x in R", ["unknown f(R): R"])
+    with pytest.raises(Rejected, match="unknown name"):
+        admissible(statement, {"f": ((var("t"),), body)}, point(statement, x="0"))
+
+
+def test_no_index_captures_a_variable_of_a_model():
+    context = ["unknown f(Z): R", "suppose same: f(n) == n for n in Z"]
+    statement = read_statement("f(0) > 0 for n in Z", context)
+    with pytest.raises(Rejected, match="hides"):
+        admissible(statement, {"f": ((var("k", "Z"),), var("n", "Z"))}, {})
+
+
+def test_a_sign_change_does_not_get_round_a_supposition():
+    context = ["unknown f(R): R", "suppose far: f(0) == 0 and x > 5"]
+    statement = read_statement("cos(x) != x for x in R", context)
+    segment = Segment(var("x"), fmpq(0), fmpq(1))
+    with pytest.raises(Rejected, match="cannot stand for a point"):
+        Counterexample(statement, Evidence({}, segment=segment))
+
+
+@pytest.mark.parametrize(
+    ("text", "ends", "others"),
+    [
+        ("cos(x) != x for x in R", (1, 0), {}),
+        ("cos(x) != x for x in R", (0, 1), {"x": "5"}),
+        ("cos(x) != x for x in R, y in R", (0, 1), {}),
+        ("cos(x) != x for x in R, y in R", (0, 1), {"y": "1/0"}),
+        ("cos(x) != x for x in R, n in Z", (0, 1), {"n": "1/2"}),
+    ],
+)
+def test_a_segment_rises_and_every_other_variable_has_a_value(text, ends, others):
+    with pytest.raises(Rejected):
+        crossed(text, *ends, **others)
+
+
+@pytest.mark.parametrize(
+    ("data", "reason"),
+    [
+        ({"point": {}, "segment": ["x", "0", "pi"]}, "rational ends"),
+        ({"point": {"x": "0"}, "models": {"f": [[["t", "B"]], "0"]}}, "malformed"),
+    ],
+)
+def test_malformed_evidence_is_rejected(data, reason):
+    with pytest.raises(Rejected, match=reason):
+        witness.read(read_statement("f(x) > 0 for x in R", ["unknown f(R): R"]), data)
+
+
 def test_instances_and_points_of_the_domain():
     statement = read_statement("n^2 <= 2^n for n in 1..oo")
     n = statement.variables[0]
@@ -186,6 +235,7 @@ def test_instances_and_points_of_the_domain():
             witness.require_instance(statement, Evidence({n: num(value)}))
     assert witness.in_domain(statement, {n: num(3)})
     assert not witness.in_domain(statement, {n: ZERO})
+    assert not witness.in_domain(statement, {n: num(fmpq(3, 2))})
 
 
 @pytest.mark.parametrize("text", ["pi < 3", "sin(pi) < 0", "x <= x + 1", "tanh(1e6) == 1"])

@@ -8,6 +8,7 @@ with more bits. Nothing is cancelled: each node's domain is checked before its v
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias, TypeVar
 
@@ -352,9 +353,10 @@ class Point:
             body, index, at = e.args
             there = self.within({index: (at, self)})
             there.value(body)
-            if not there.truth(smooth(body, index)):
-                raise OutOfReach
-            return there.value(derivative(body, index))
+            with suppress(Undefined):  # The formula may lack a value that the derivative has.
+                if there.truth(smooth(body, index)):
+                    return there.value(derivative(body, index))
+            raise OutOfReach
         if e.op == "integral" or any(map(is_infinite, e.args[2:])):
             return self._limit(e)
         result: Any = fmpq(int(e.op == "prod"))
