@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import combinations, islice
 from typing import NamedTuple
@@ -225,24 +225,38 @@ def by_generalising(goal: Goal, prover: Prover) -> Proof | None:
 
 def by_naming_an_atom(goal: Goal, prover: Prover) -> Proof | None:
     """The same for an atom of the normal form, such as exp(x) where exp(-x) and cosh(x) occur."""
+    return _name_an_atom(goal, prover, lambda g, others: not g.free <= others)
+
+
+def by_bounding_waves(goal: Goal, prover: Prover) -> Proof | None:
+    """Forget all of a sine or cosine but its range, even if its variables occur elsewhere."""
+    return _name_an_atom(
+        goal, prover, lambda g, others: g.op in ("sin", "cos") and g.free <= others
+    )
+
+
+def _name_an_atom(
+    goal: Goal, prover: Prover, suits: Callable[[Expr, frozenset[Expr]], bool]
+) -> Proof | None:
+    """`suits` is told an atom, and the variables of the other atoms."""
     atoms = Atoms(goal)
     fraction = atoms.fraction(margin(goal.claim))
     if fraction is None or not fraction[1].is_one():
         return None
-    present = atoms.present(fraction[0])
-    for k in present:
-        g = atoms.generators[k]
-        if g.op != "var" and g.free.difference(
-            *(atoms.generators[j].free for j in present if j != k)
-        ):
+    present = {k: atoms.generators[k] for k in atoms.present(fraction[0])}
+    for k, g in present.items():
+        others = frozenset[Expr]().union(*(h.free for h in present.values() if h is not g))
+        if g.op != "var" and g.free and suits(g, others):
             parts = atoms.coefficients(fraction[0], k)
             written = total(atoms.ring.expr(c) * g**n for n, c in enumerate(parts))
-            script = Script(goal, prover).do(algebra, ONE, compare(ZERO, goal.claim.op, written))
-            if proof := prover.attempt(
-                lambda _, p, s=script, g=g: s.finish(partial(generalise, u=g)), goal, 0.6
-            ):  # type: ignore[misc]
+            if proof := prover.attempt(partial(_generalise_in, written=written, u=g), goal, 0.8):
                 return proof
     return None
+
+
+def _generalise_in(goal: Goal, prover: Prover, written: Expr, u: Expr) -> Proof:
+    script = Script(goal, prover).do(algebra, ONE, compare(ZERO, goal.claim.op, written))
+    return script.finish(partial(generalise, u=u))
 
 
 def generalise(goal: Goal, prover: Prover, u: Expr) -> Proof | None:

@@ -110,7 +110,12 @@ def _groupings(
             yield k, ((simplify(-a), b) if seen(goal, b) & POSITIVE else (simplify(-b), a))
 
 
-def by_powers(goal: Goal, prover: Prover) -> Proof | None:
+def by_plain_powers(goal: Goal, prover: Prover) -> Proof | None:
+    """Raise both sides to a power, where they are positive and that removes every root."""
+    return by_powers(goal, prover, plain=True)
+
+
+def by_powers(goal: Goal, prover: Prover, plain: bool = False) -> Proof | None:
     """Raise both sides to a power that removes a root."""
     before = _radicals(goal, margin(goal.claim))
     if not before:
@@ -121,13 +126,15 @@ def by_powers(goal: Goal, prover: Prover) -> Proof | None:
     for k, (left, right) in _groupings(
         goal, atoms, lambda g: g.op == "sin" or bool(_radicals(goal, g))
     ):
+        if plain and k >= 0:
+            break
         q = num(atoms.ring.bases[k][1] if k >= 0 else max(orders, default=2))
         q = TWO if q is ONE else q
         prover.spend(40 * (left.size + right.size))
         raised = facts.simplify(node("^", right, q) - node("^", left, q))
         if len(after := _radicals(goal, raised)) < len(before):
             mixed = [side for side in (left, right) if seen(goal, side) & NON_ZERO != POSITIVE]
-            if is_normal(goal) or (k < 0 and not mixed and not after):
+            if plain == (k < 0 and not mixed and not after):
                 options.append(((len(mixed), len(after), raised.size), left, right, q, mixed))
     for _, left, right, q, mixed in sorted(options, key=lambda option: option[0])[:2]:
         tactic = partial(_raise, sides=(left, right), q=q, mixed=mixed)
@@ -190,17 +197,24 @@ def _exponentials(goal: Goal, e: Expr) -> int:
     )
 
 
-def by_logarithms(goal: Goal, prover: Prover) -> Proof | None:
+def by_plain_logarithms(goal: Goal, prover: Prover) -> Proof | None:
+    """Take logarithms of two products, which leaves no exponential and no symbolic power."""
+    return by_logarithms(goal, prover, plain=True)
+
+
+def by_logarithms(goal: Goal, prover: Prover, plain: bool = False) -> Proof | None:
     """Take logarithms, where that leaves fewer exponentials and symbolic powers."""
     if not (before := _exponentials(goal, margin(goal.claim))):
         return None
     options = {}
-    for _, (left, right) in _groupings(goal, Atoms(goal), _is_exponential):
-        positive = (right,) if is_normal(goal) else (left, right)
+    for k, (left, right) in _groupings(goal, Atoms(goal), _is_exponential):
+        if plain and k >= 0:
+            break
+        positive = (right,) if is_normal(goal) and not plain else (left, right)
         if left.exact != 0 and all(seen(goal, side) & NON_ZERO == POSITIVE for side in positive):
             prover.spend(40 * (left.size + right.size))
             logs = known(goal).simplify(node("log", right) - node("log", left))
-            if (after := _exponentials(goal, logs)) < before:
+            if (after := _exponentials(goal, logs)) < (1 if plain else before):
                 options[logs] = (after, logs.size), (left, right)
     for _, sides in sorted(options.values(), key=lambda option: option[0])[:2]:
         if proof := prover.attempt(partial(_take_logarithms, sides=sides), goal, 0.9):

@@ -109,7 +109,7 @@ def by_evident_slope(goal: Goal, prover: Prover) -> Proof | None:
                 for end in (end for end in near if holds_at(goal, f, x, end.at)):
                     options.append((len(near), -len(end.at.free), end, plan))
     for _, _, end, plan in sorted(options, key=lambda option: option[:2])[:1]:
-        return _from_end(goal, prover, plan, end)
+        return from_end(goal, prover, plan, end)
     return None
 
 
@@ -190,7 +190,7 @@ def _tactics(goal: Goal, plan: Plan, prover: Prover) -> Iterator[Tactic]:
     if signs != NON_ZERO:
         for end in ends:
             if not signs or end.lower == (signs == POSITIVE):
-                yield partial(_from_end, plan=plan, end=end)
+                yield partial(from_end, plan=plan, end=end)
         near = [b.at for b in bounds(facts, x) if b.lower == (signs == POSITIVE)]
         for a, b in combinations(near, 2):
             if signs and seen(goal, a - b) & NON_ZERO == NON_ZERO:  # Either may be the nearer end.
@@ -275,7 +275,7 @@ def needs_split(goal: Goal, plan: Plan) -> Expr | None:
     return None
 
 
-def _from_end(goal: Goal, prover: Prover, plan: Plan, end: Bound) -> Proof | None:
+def from_end(goal: Goal, prover: Prover, plan: Plan, end: Bound) -> Proof | None:
     """f moves away from zero as x moves away from this end."""
     if case := needs_split(goal, plan):
         return split(goal, prover, case)
@@ -363,7 +363,7 @@ def _around(goal: Goal, prover: Prover, plan: Plan, point: Expr) -> Proof | None
         end = Bound(x, point, lower, case.hypotheses[-1].op == "<")
         if proof := by_evidence(case, prover):
             return proof
-        return _from_end(case, prover, plan, end)
+        return from_end(case, prover, plan, end)
 
     if known(goal).signs(x - point) & NON_ZERO != NON_ZERO:
         return None
