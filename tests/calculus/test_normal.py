@@ -11,6 +11,7 @@ from verify.calculus.derivative import derivative
 from verify.calculus.domain import defined, smooth
 from verify.calculus.parts import realified
 from verify.calculus.point import Point, Undefined, Unknown
+from verify.calculus.ring import Ring
 from verify.calculus.signs import context
 from verify.errors import Rejected
 from verify.language.expr import PI, I, node, num, substitute, var
@@ -142,3 +143,10 @@ def test_a_large_number_keeps_the_factor_that_is_not_split():
     logarithm = node("log", num(8 * rest))
     assert context(()).is_zero(logarithm - 3 * node("log", num(2)) - node("log", num(rest)))
     assert not context(()).is_zero(logarithm - 3 * node("log", num(2)))
+
+
+def test_a_polynomial_of_high_degree_in_two_variables_loses_only_its_repeated_factors():
+    x, y = var("x"), var("y")
+    hard = sum((-1) ** k * x ** (30 - k) * y**k for k in range(31)) - 1
+    term = hard * (x - y) ** 2
+    assert sorted(k for _, k in Ring(term).factors(term)[1]) == [1, 2]

@@ -35,6 +35,7 @@ MAX_MULTIPLE = 8  # and the sine of a higher multiple.
 MAX_WORK = 2_000_000  # Pairs of terms in one product.
 MAX_BITS = 4_000_000  # Of the leading coefficient of a product.
 MAX_FACTORED = 1500  # Terms in a polynomial that is still factored.
+MAX_JOINT_DEGREE = 20  # Above this in two generators, FLINT may take minutes to factor.
 
 _FIELD = frozenset({"+", "-", "*", "/", "neg"})
 
@@ -289,7 +290,8 @@ def combination(terms: dict[Expr, fmpq]) -> Expr:
 
 def factor(p: fmpq_mpoly) -> tuple[fmpq, list[tuple[fmpq_mpoly, int]]]:
     if len(p) <= MAX_FACTORED and p.total_degree() <= 4 * MAX_DEGREE:
-        c, factors = p.factor()
+        is_hard = len(p) > 2 and sum(d > MAX_JOINT_DEGREE for d in p.degrees()) > 1
+        c, factors = p.factor_squarefree() if is_hard else p.factor()
         return c, [(f, int(k)) for f, k in factors]
     c = p.leading_coefficient()
     return c, [(p / c, 1)]
