@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: reports audit test lint mutants soak
+.PHONY: bench reports audit test lint mutants soak
 
 .venv/installed: pyproject.toml
 	$(PYTHON) -m venv .venv
@@ -17,6 +17,9 @@ reports: .venv/installed
 
 test: .venv/installed
 	$(BIN)/pytest -q -n 2
+
+bench: .venv/installed
+	@$(BIN)/python benchmarks/bench.py $(SECTIONS)
 
 lint: .venv/installed
 	$(BIN)/ruff check .

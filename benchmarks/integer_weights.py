@@ -4,13 +4,11 @@ Both peers reduce the very lattice that `Kronecker` ends with. They are timed on
 alone, and `Kronecker` on reducing, finding q and certifying it. fpylll is used if it is installed.
 """
 
-import subprocess
-import sys
-import tempfile
-import time
 from importlib.util import find_spec
 
+import timing
 from flint import ctx, fmpz_mat
+from timing import command, timed
 
 from verify.proofs.integer_weights.evidence import awkward_target
 from verify.proofs.integer_weights.kronecker import Kronecker
@@ -19,21 +17,8 @@ from verify.proofs.integer_weights.winding import powers
 NETWORKS = [("abs(x1 - 1/3) - 1/2", 1, "1/50", 101), ("max(x1, x2) - 1/2", 2, "1/5", 121)]
 
 
-def timed(work):
-    start = time.perf_counter()
-    result = work()
-    return result, time.perf_counter() - start
-
-
 def row(job, seconds, target=""):
-    print(f"| {job} | {seconds:.2f} s | {target} |", flush=True)
-
-
-def command(*arguments):
-    """Seconds for a whole process, in an empty folder so that nothing is cached."""
-    with tempfile.TemporaryDirectory() as folder:
-        line = [sys.executable, "-m", "verify", *arguments]
-        return timed(lambda: subprocess.run(line, cwd=folder, check=True, capture_output=True))[1]
+    timing.row(job, timing.duration(seconds), target)
 
 
 def solve(N, progress=False):
@@ -63,19 +48,14 @@ def against_peers():
         _, seconds = timed(lambda: LLL.reduction(IntegerMatrix.from_matrix(basis)))
         row("fpylll", seconds, f"{seconds / ours:.0f} times ours; at least 2 wanted")
     else:
-        print("| fpylll | not installed | |")
+        timing.row("fpylll", "not installed", "")
 
 
 def main():
-    print("| Job | Time | Target |\n| --- | --- | --- |")
+    timing.header("Integer weights", "Time", "Target")
     against_peers()
     row("q for N = 200, eps = 1/100", timed(lambda: solve(200, progress=True))[1], "certified")
     for f, d, eps, cells in NETWORKS:
         options = [f"--dim={d}", f"--eps={eps}", "--holder=1", "--beta=1", "--bound=1"]
         seconds = command("network", "integer-weights", f, *options)
         row(f"`verify network`, d = {d}, {cells} cells", seconds, "under 10 s")
-    row("`verify audit integer-weights`", command("audit", "integer-weights"), "under 60 s")
-
-
-if __name__ == "__main__":
-    main()

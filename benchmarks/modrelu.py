@@ -1,16 +1,15 @@
-"""Time the modReLU networks and audit against their targets, and print a Markdown table.
+"""Time the modReLU networks against their targets, and print a Markdown table.
 
 Each job runs in a fresh process, so that no block is left over from another.
 """
 
-import os
-import subprocess
 import sys
-import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from multiprocessing import get_context
 from resource import RUSAGE_SELF, getrusage
+
+from timing import header, row
 
 POINTS = 50
 
@@ -46,23 +45,9 @@ def theorem() -> list[tuple[str, str, str]]:
     ]
 
 
-def audit() -> list[tuple[str, str, str]]:
-    with tempfile.TemporaryDirectory() as folder:
-        command = [sys.executable, "-m", "verify", "audit", "modrelu", "--out", folder]
-        empty_cache = os.environ | {"XDG_CACHE_HOME": folder}
-        start = time.perf_counter()
-        subprocess.run(command, check=True, capture_output=True, cwd=folder, env=empty_cache)
-        seconds = time.perf_counter() - start
-    return [("`verify audit modrelu`, with nothing cached", f"{seconds:.1f} s", "60 s")]
-
-
 def main() -> None:
-    print("| Job | Measured | Target |\n| --- | --- | --- |")
-    for job in (product, theorem, audit):
+    header("modReLU", "Measured", "Target")
+    for job in (product, theorem):
         with ProcessPoolExecutor(1, mp_context=get_context("spawn")) as process:
-            for row in process.submit(job).result():
-                print(f"| {' | '.join(row)} |", flush=True)
-
-
-if __name__ == "__main__":
-    main()
+            for cells in process.submit(job).result():
+                row(*cells)

@@ -356,30 +356,29 @@ PEERS: dict[str, Callable[[Claim], Settings]] = {
 
 class Job(NamedTuple):
     claim: dict[str, Any]
-    favourite: str = ""  # the setting to try first
     ceiling: float = math.inf  # seconds that no setting may exceed
 
 
 def best(peer: str, job: Job, timeout: float, finalists: int) -> tuple[Result, str]:
     """Credit a peer with its fastest setting.
 
-    Every setting gets a tenth of the timeout. If none succeeds, the first `finalists` that ran
-    out of time get all of it. No setting runs longer than the best time so far.
+    Every setting gets a hundredth of the timeout, then a tenth. If none succeeds, the first
+    `finalists` that ran out of time get all of it. None runs longer than the best time so far.
     """
     try:
         settings = dict(PEERS[peer](translate.parse(job.claim["statement"])))
     except Unsupported as error:
         return Result("unsupported", note=str(error)), ""
     results: dict[str, Result] = {}
-    names = sorted(settings, key=lambda name: name != job.favourite)
-    for cap in sorted({min(timeout / 10, job.ceiling), min(timeout, job.ceiling)}):
-        for name in names:
+    names = list(settings)
+    for cap in sorted({min(timeout / part, job.ceiling) for part in (100, 10, 1)}):
+        for name in names[:finalists] if cap > timeout / 10 else names:
             times = [r.seconds + 0.01 for r in results.values() if r.verdict in SOLVED]
             results[name] = settings[name](min([cap, *times]))
         if solved := [name for name in results if results[name].verdict in SOLVED]:
             name = min(solved, key=lambda name: results[name].seconds)
             return results[name], name
-        names = [name for name in names if results[name].verdict == "timeout"][:finalists]
+        names = [name for name in names if results[name].verdict == "timeout"]
     name = max(results, key=lambda name: results[name].seconds)
     return results[name], name
 
@@ -395,8 +394,8 @@ def successes(path: Path) -> list[dict[str, Any]]:
 def jobs_for(peer: str, options: argparse.Namespace) -> list[Job]:
     jobs = [Job(claim) for claim in read(options.claims)]
     if options.repeat:
-        won = {row["id"]: row["setting"] for row in successes(options.repeat) if row["peer"] == peer}
-        jobs = [Job(job.claim, won[job.claim["id"]]) for job in jobs if job.claim["id"] in won]
+        won = {row["id"] for row in successes(options.repeat) if row["peer"] == peer}
+        jobs = [job for job in jobs if job.claim["id"] in won]
     if options.race and options.out.exists():
         lead: dict[str, float] = {}
         for row in successes(options.out):
