@@ -21,7 +21,7 @@ from verify.search.settle import settle
 
 from .claims import claim
 
-GRACE = 30  # Seconds past its limit after which a claim has hung.
+GRACE = 300  # Seconds until a claim has hung; a large subdivision is slow to replay.
 VERDICTS = ("proved", "refuted", "undefined", "undecided")
 
 
