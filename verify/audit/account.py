@@ -205,6 +205,7 @@ def bounds_text(bounds: Bounds) -> str:
     lines = [bounds.statement]
     for name, ends, end in (("inf", bounds.inf, bounds.at_inf), ("sup", bounds.sup, bounds.at_sup)):
         place = f"{'attained at' if end.attained else 'near'} {at(end.point)}" if end.point else ""
+        place = "" if " -> " in end.note else place  # The limit says more than a point near it.
         short = "" if end.sharp else "fewer digits than asked for"
         lines.append("  " + "; ".join(filter(None, (_value(name, ends), place, end.note, short))))
     return printable("\n".join(lines + ["  The time ran out."] * bounds.timed_out))

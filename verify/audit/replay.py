@@ -85,4 +85,4 @@ def _row_of(entry: Established, rows: Mapping[str, Entry]) -> Entry | None:
         for row in rows.values():
             if row.statement == entry.statement:
                 return row
-    raise Rejected(f"{entry.id}: the claims file has no such row")
+    raise Rejected(f"{entry.id.partition('/')[0]}: the claims file has no such row")

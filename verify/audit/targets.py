@@ -94,8 +94,8 @@ def _audits(target: str) -> list[Audit]:
         near = get_close_matches(
             target, [*BUNDLED, *map(str, Path(target).parent.glob("*.claims"))]
         )
-        cure = f"did you mean {near[0]}? " if near else ""
-        raise ClaimError(f"there is no file, folder or bundled audit {target}; {cure}{_OFFER}")
+        cure = f"; did you mean {near[0]}?" if near else "."
+        raise ClaimError(f"there is no file, folder or bundled audit {target}{cure} {_OFFER}")
     if name := _bundle_at(Path(target)):
         return [bundled_audit(name)]
     paths = _claims_files(target) if os.path.isdir(target) else [Path(target)]

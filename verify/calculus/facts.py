@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import cache, lru_cache
 
 from verify.arithmetic.table import FUNCTIONS
+from verify.errors import ClaimError, Rejected
 from verify.language.expr import Expr, substitute, var
 from verify.language.parser import read_formula, read_term
 
@@ -23,4 +24,7 @@ def fact(call: Expr, text: str, *others: tuple[str, Expr]) -> Expr:
     """
     named = (*zip(FUNCTIONS[call.op].parameters, call.args, strict=True), *others)
     images = {var(name, "C" if e.kind == "C" else "R"): e for name, e in named}
-    return substitute(_template(text, tuple(images)), images)
+    try:
+        return substitute(_template(text, tuple(images)), images)
+    except ClaimError:  # zeta takes a complex argument, say, but its derivative does not.
+        raise Rejected(f"the table does not know {text} at these arguments") from None

@@ -5,6 +5,7 @@ The edits are made to the statement's text, so that a repair keeps the author's 
 
 from __future__ import annotations
 
+import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
@@ -25,16 +26,20 @@ from verify.language.notation.reading import draft
 from verify.language.parser import read_statement, read_term, scope_of
 from verify.language.printer import ATOM, SUM, level, show
 from verify.language.statement import Binding, Statement
-from verify.language.tokens import COMPARISONS, Source, Token, spell, tokenize
+from verify.language.tokens import COMPARISONS, KEYWORDS, Source, Token, find, spell, tokenize
+from verify.language.variants import with_constant
 from verify.search.identify import rational
+from verify.search.prover import OutOfTime
 from verify.search.threshold import Family, Settle, cured, fault, nearby
 
 Edit: TypeAlias = tuple[Statement, str]  # A statement, and what was changed.
 
 _WEAKER = {"<": "<=", ">": ">="}
 _FLIPPED = {"<": ">", ">": "<", "<=": ">=", ">=": "<="}
+_ENDS_A_TERM = ("+", "-", ",", *COMPARISONS, *KEYWORDS)
 _MOST_EDITS = 12  # Of one kind.
 _MOST_PROOFS = 3  # Attempts, for one kind.
+_SHARE = 0.8  # Of the time, after which no edit is begun, so that the last one can finish.
 
 
 class Repair(NamedTuple):
@@ -44,23 +49,24 @@ class Repair(NamedTuple):
 
 
 def repairs(wrong: Counterexample, settle: Settle, seconds: float = 5) -> list[Repair]:
-    """At most one repair of each kind. No new attempt is begun after so many seconds."""
-    editor, deadline = _Editor(wrong), time.monotonic() + seconds
+    """At most one repair of each kind: those that are found in so many seconds."""
+    editor = _Editor(wrong, time.monotonic() + _SHARE * seconds)
     found: list[Repair] = []
     slight = (editor.weak_relations, editor.open_ends)
-    others = (editor.indices, editor.signs, editor.ranges, editor.constants, editor.directions)
+    others = [editor.named_constants, editor.indices, editor.signs]
+    others += [editor.ranges, editor.constants, editor.directions]
     with ctx.workprec(PRECISION):
         for kind in (*slight, *others):
             if found and kind is others[0]:
                 break  # The claim fails only at its edge, and larger changes would lose more.
-            with suppress(ClaimError):
-                found += _first_proved(kind(), settle, deadline)
+            with suppress(ClaimError, OutOfTime):
+                found += _first_proved(kind(), settle)
     return found
 
 
-def _first_proved(edits: Iterator[Edit], settle: Settle, deadline: float) -> list[Repair]:
+def _first_proved(edits: Iterator[Edit], settle: Settle) -> list[Repair]:
     attempts = 0
-    while attempts < _MOST_PROOFS and time.monotonic() < deadline and (edit := next(edits, None)):
+    while attempts < _MOST_PROOFS and (edit := next(edits, None)):
         statement, change = edit
         if not fault(statement):
             attempts += 1
@@ -71,12 +77,17 @@ def _first_proved(edits: Iterator[Edit], settle: Settle, deadline: float) -> lis
 
 
 class _Editor:
-    def __init__(self, wrong: Counterexample) -> None:
-        self.wrong, self.statement = wrong, wrong.statement
+    def __init__(self, wrong: Counterexample, deadline: float) -> None:
+        self.wrong, self.statement, self.deadline = wrong, wrong.statement, deadline
         parts = draft(tokenize(Source(self.statement.text)), scope_of(self.statement))
         self.head, self.domain = parts.head, parts.domain
 
+    def _require_time(self) -> None:
+        if time.monotonic() > self.deadline:
+            raise OutOfTime
+
     def _read(self, head: Sequence[Token], domain: Domain) -> Statement:
+        self._require_time()
         return read_statement(spell([*head, *domain.tokens()]), self.statement.context)
 
     def _respelt(self, texts: dict[int, str]) -> Statement:
@@ -111,7 +122,8 @@ class _Editor:
             before = self.head[k - 1].text if k else "("
             binary = before[-1].isalnum() or before[-1] in ")_"
             new = "-" if old == "+" else "+" if binary else ""
-            yield self._respelt({k: new}), f"the other sign before {self.head[k + 1].text}"
+            term = self.head[k + 1 : find([*self.head, self.head[k]], _ENDS_A_TERM, k + 1)]
+            yield self._respelt({k: new}), f"the other sign before {spell(term)}"
 
     def indices(self) -> Iterator[Edit]:
         """One use of an integer variable, or a limit of a sum, moved by one."""
@@ -142,6 +154,20 @@ class _Editor:
                 family = partial(self._with_factor, [*left, relation], right)
                 for new in self._rescaled(family, fmpq(1)):
                     yield family(new), f"the factor {show(new)} on the right"
+
+    def named_constants(self) -> Iterator[Edit]:
+        """The sharp value for a number that a `let` names."""
+        mentioned = {token.text for token in self.head}
+        lets = (re.fullmatch(r"let (\w+) = ([\d./]+)", line) for line in self.statement.context)
+        for name, old in (let.groups() for let in lets if let and let[1] in mentioned):
+            if self.wrong.verdict == "refuted" and (value := read_term(old, {}).exact):
+                family = partial(self._with_constant, name)
+                for new in self._rescaled(family, value):
+                    yield family(new), f"{name} = {show(new)} for {name} = {old}"
+
+    def _with_constant(self, name: str, value: Expr) -> Statement:
+        self._require_time()
+        return with_constant(self.statement, name, value)
 
     def _rescaled(self, family: Family, value: fmpq) -> list[Expr]:
         """Sharp values of the same sign and order of size."""

@@ -138,7 +138,8 @@ def _block(source: Source, start: int, stop: int, line: int) -> Block:
     if word.text not in KEYS:
         cure = "; indent it, if it belongs to the entry above"
         if word.text not in _ALL_KEYS:
-            cure = suggestion(word.text, [*KEYS, *HEADERS]) or cure
+            other = "; write 'claim ID: ...', or indent it to go on from the line above"
+            cure = suggestion(word.text, [*KEYS, *HEADERS]) or other
         raise word.error(f"a line cannot begin like this{cure}")
     if word.text not in _HAVE_IDS:
         return Block(Field(word, after, stop), line, word)

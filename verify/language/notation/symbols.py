@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Container, Sequence
 
 from verify.language.notation.binding import indices
-from verify.language.tokens import Token, is_name, is_number
+from verify.language.tokens import Token, find, is_name, is_number
 
 FUNCTION_SYNONYMS = {
     **{f"arc{name}": f"a{name}" for name in ("sin", "cos", "tan", "sinh", "cosh", "tanh")},
@@ -32,6 +32,7 @@ def respell(tokens: Sequence[Token], declared: Container[str]) -> list[Token]:
     """The tokens with each symbol in its base spelling. A declared name is left as it is."""
     synonyms = {*FUNCTION_SYNONYMS, *_INFINITIES}.intersection(token.text for token in tokens)
     synonyms = {name for name in synonyms if name not in declared and not _is_bound(name, tokens)}
+    label = find(tokens, [":"]) if tokens[0].text == "suppose" else -1  # Its end, as in `eq.1:`.
     out: list[Token] = []
     for k, token in enumerate(tokens):
         text = token.text
@@ -39,7 +40,7 @@ def respell(tokens: Sequence[Token], declared: Container[str]) -> list[Token]:
             raise token.error("write + or * before this fraction")
         if text in _SIGNS:
             out += token.spelt(*_SIGNS[text].split())
-        elif text[:1] == "." and is_number(text):  # Or `0.. .5` would be spelt `0...5`.
+        elif text[:1] == "." and is_number(text) and k > label:  # Or `0.. .5` would be spelt `0...5`.
             out += token.spelt("0" + text)
         elif not text.isascii():
             out += token.spelt(*_unicode(text))
