@@ -81,6 +81,7 @@ REFUSED = r"""
 \cos x¡\, e^x ~> cos(x*e^x) or cos(x)*e^x
 \log n ¡(1+x) ~> log(n*(1 + x)) or log(n)*(1 + x)
 \log(1+x)¡^2 ~> two ways
+¡\log^{(2)} x ~> a derivative or an iterate
 1¡e-3 ~> this e is a factor
 0.1¡\overline{6} ~> repeating decimal
 ¡\{2x\} ~> floor(2*x)

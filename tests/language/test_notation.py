@@ -94,6 +94,10 @@ x < y for 0 < x, y < 1  ~>  'x, y in ...' or 'and' for the comma
 
 x < y for x, y in R if 0 < x, y < 1  ~>  'x, y in ...' or 'and' for the comma
 
+x < 2 for 0 < a <= x, y < 2  ~>  'and' for the comma
+
+$\\max\\{x, 1,000\\} > 5$ for x in R  ~>  put a space after this comma
+
 i <= n for 1 <= i <= n  ~>  i is a constant
 
 x > 0 for 0 < e < x  ~>  e is a constant

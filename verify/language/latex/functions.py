@@ -37,6 +37,8 @@ def applied(reader: FactorReader, token: Token, name: str) -> Phrase:
     """What follows the name of a function."""
     declared = reader.scope.is_function(name)
     name = name if declared else FUNCTION_SYNONYMS.get(name, name)
+    if name in ("log", "exp") and reader.sees(r"\^ \{ \("):
+        raise token.error("this may be a derivative or an iterate; write it out")
     primes, lowered, power = _scripts(reader)
     if declared:  # A subscript is an argument, as in `s_k` and `T_n(x)`.
         is_whole = lowered and len(lowered) >= _arity(reader.scope, name)

@@ -198,10 +198,10 @@ class _Bindings:
             x, y = spell(left[-1]), spell(right[0])
             listed = x != y and self._is_variable(left[-1]) and self._is_variable(right[0])
             # In `u < x, y < 1`, once x is known, the first is a bound on u.
-            is_end = self._is_variable(left[0]) and x in earlier
+            is_end = x in earlier and any(map(self._is_variable, left[-3:-2]))
             earlier.update(token.text for token in before)
-            if listed and not is_end and len(left) == 3 and len(right) <= 3:
-                ways = {part[0].text[0] for part in (left[1], *right[1:2])}
+            if listed and not is_end and len(left) >= 3 and len(right) <= 3:
+                ways = {part[0].text[0] for part in (left[-2], *right[1:2])}
                 if ways in ({"<"}, {">"}):
                     raise ambiguous(right[0][0], f"'{x}, {y} in ...'", "'and' for the comma")
 

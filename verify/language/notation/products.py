@@ -77,7 +77,8 @@ class _Rewriter:
 
     def _is_in_number(self, k: int) -> bool:
         """Whether a comma may set off thousands, as in `max(x, 1,000)`."""
-        return self._is_decimal_comma(k) and len(self.tokens[k + 1].text) == 3
+        after = self.tokens[k + 1].text
+        return after == "000" or (len(after) == 3 and self._is_decimal_comma(k))
 
     def _touches(self, k: int) -> bool:
         """Whether the token was written with no space before it."""
