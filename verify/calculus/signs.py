@@ -269,7 +269,9 @@ class Context(Algebra):
         facts = dict(before.facts)
         if last.op in RELATIONS:
             try:
-                news = list(before._facts_from(margin(last), ALLOWED[last.op]))
+                bare = last.size == 3 and len(last.free) == 1  # A number bounds a variable.
+                reader = context(()) if bare else before
+                news = list(reader._facts_from(margin(last), ALLOWED[last.op]))
             except TooLarge:
                 news = []
             for f, terms, signs in news:

@@ -275,7 +275,7 @@ def generalise(goal: Goal, prover: Prover, u: Expr) -> Proof | None:
 
     about = _facts_about(goal, u)
     if not enough(about):
-        guesses = list(_values_at_ends(goal, u, gone))
+        guesses = [] if u in goal.claim.args else list(_values_at_ends(goal, u, gone))
         if not guesses or not enough([*about, *guesses]):
             return None
         about += next(([guess] for guess in guesses if enough([*about, guess])), guesses)

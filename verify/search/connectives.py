@@ -206,7 +206,11 @@ def by_dropping(goal: Goal, prover: Prover) -> Proof | None:
     """Drop any variable that is not in the claim, if samples say that its hypotheses are idle."""
     for x, _ in _bystanders(goal):
         rest = Goal(tuple(h for h in goal.hypotheses if x not in h.free), goal.claim)
-        if not plausible(rest.show(FALSE)) and (script := _without(goal, prover, x)):
+        if (
+            not plausible(goal.show(FALSE))
+            and not plausible(rest.show(FALSE))
+            and (script := _without(goal, prover, x))
+        ):
             return script.finish()
     return None
 

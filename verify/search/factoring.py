@@ -27,7 +27,16 @@ from verify.language.expr import (
 from verify.language.logic import compare, margin, negation
 from verify.search import sample
 from verify.search.prover import Prover, Script
-from verify.search.steps import by_evidence, establish, keep, known, saying, solve, split
+from verify.search.steps import (
+    by_evidence,
+    establish,
+    is_real_atom,
+    keep,
+    known,
+    saying,
+    solve,
+    split,
+)
 
 _BITS = {-1: NEGATIVE, 0: NULL, 1: POSITIVE}
 
@@ -123,7 +132,7 @@ def _switch(kink: Expr) -> Expr:
     return kink.args[0] - kink.args[1] if kink.op in ("min", "max") else kink.args[0]
 
 
-def _pieces(kink: Expr) -> tuple[Expr, ...]:
+def pieces(kink: Expr) -> tuple[Expr, ...]:
     """What a kink equals where its switch is positive, and where it is negative."""
     u = kink.args[0]
     return {"abs": (u, -u), "relu": (u, ZERO), "max": kink.args, "min": kink.args[::-1]}[kink.op]
@@ -139,7 +148,7 @@ def _resolved(facts: Context, kink: Expr) -> Expr | None:
         return {NEGATIVE: num(-1), NULL: ZERO, POSITIVE: num(1)}.get(signs)
     if signs & NON_ZERO == NON_ZERO:
         return None
-    above, below = _pieces(kink)
+    above, below = pieces(kink)
     return above if within(signs, NON_NEGATIVE) else below
 
 
@@ -148,8 +157,8 @@ def without_kinks(goal: Goal, prover: Prover) -> Script | None:
     script = Script(goal, prover)
     while True:
         facts = known(script.goal)
-        pieces = ((k, _resolved(facts, k)) for k in kinks(script.goal.claim, *atoms(script.goal)))
-        if (found := next(((k, piece) for k, piece in pieces if piece), None)) is None:
+        choices = ((k, _resolved(facts, k)) for k in kinks(script.goal.claim, *atoms(script.goal)))
+        if (found := next(((k, piece) for k, piece in choices if piece), None)) is None:
             return script if script.goal != goal else None
         script.do(logic.replace, *found, by=by_evidence)
 
@@ -163,10 +172,9 @@ def by_kinks(goal: Goal, prover: Prover) -> Proof | None:
             continue
         if kink.op == "if":
             return split(goal, prover, kink.args[0])
-        if kink in own and (pieces := _both_pieces(goal, kink)):
-            script = establish(Script(goal, prover), pieces, "For one branch, {}")
-            switch = compare(_switch(kink), ">=", 0)
-            return script.finish(partial(_by_branch, switch=switch, kink=kink))
+        if kink in own and (claims := _with_each_piece(goal, kink)):
+            script = establish(Script(goal, prover), claims, "For one branch, {}")
+            return script.finish(partial(by_each_piece, kink=kink))
         for f, k in sorted(facts.factors(_switch(kink)).powers, key=lambda fk: order(fk[0])):
             signs = facts.signs(f)
             if signs & NON_ZERO == NON_ZERO and k % 2:
@@ -176,20 +184,21 @@ def by_kinks(goal: Goal, prover: Prover) -> Proof | None:
     return None
 
 
-def _both_pieces(goal: Goal, kink: Expr) -> list[Expr]:
+def _with_each_piece(goal: Goal, kink: Expr) -> list[Expr]:
     """The claim with each piece in the kink's place, if both seem to hold on the whole domain."""
     if kink.op == "sgn" or sample.plausible(goal.show(FALSE)):
         return []
-    claims = [substitute(goal.claim, {kink: piece}) for piece in _pieces(kink)]
+    claims = [substitute(goal.claim, {kink: piece}) for piece in pieces(kink)]
     return claims if all(sample.plausible(goal.show(claim)) for claim in claims) else []
 
 
-def _by_branch(goal: Goal, prover: Prover, switch: Expr, kink: Expr) -> Proof:
-    done = step(goal, logic.cases, switch)
+def by_each_piece(goal: Goal, prover: Prover, kink: Expr) -> Proof:
+    """The claim is evident with either piece in the kink's place."""
+    done = step(goal, logic.cases, compare(_switch(kink), ">=", 0))
     defined, *cases = done.subgoals
     proofs = [
         Script(case, prover).do(logic.replace, kink, piece, by=by_evidence).finish(by_evidence)
-        for case, piece in zip(cases, _pieces(kink), strict=True)
+        for case, piece in zip(cases, pieces(kink), strict=True)
     ]
     return done.close(prover.need(defined), *proofs)
 
@@ -238,13 +247,25 @@ def by_missing_signs(goal: Goal, prover: Prover) -> Proof | None:
     return None
 
 
-def by_sides(goal: Goal, prover: Prover) -> Proof | None:
-    """`a != b` by one strict inequality, `a == b` by two weak ones, and likewise for hypotheses."""
-    facts, (left, right) = known(goal), goal.claim.args
+def by_punctures(goal: Goal, prover: Prover) -> Proof | None:
+    """Where a hypothesis leaves one value of a variable out, take each side of it."""
     for h in goal.hypotheses:
-        if h.op == "!=" and h.args[0].kind != "C" != h.args[1].kind:
-            if facts.signs(margin(h)) == NON_ZERO and any(is_var.op == "var" for is_var in h.args):
-                return split(goal, prover, node("<", *h.args))
+        if h.op == "!=" and is_real_atom(h) and not goal.claim.free.isdisjoint(h.args):
+            if known(goal).signs(margin(h)) == NON_ZERO:
+                return split(goal, prover, node("<", *h.args), partial(_strictly, apart=h))
+    return None
+
+
+def _strictly(goal: Goal, prover: Prover, apart: Expr) -> Proof:
+    *rest, side = goal.hypotheses
+    strict = node("<", *side.args)
+    script = establish(Script(goal, prover), [strict])
+    return keep(script, [*(h for h in rest if h is not apart), strict]).finish()
+
+
+def by_sides(goal: Goal, prover: Prover) -> Proof | None:
+    """`a != b` by one strict inequality, `a == b` by two weak ones."""
+    facts, (left, right) = known(goal), goal.claim.args
     if goal.claim.op == "==":
         both = [compare(left, "<=", right), compare(right, "<=", left)]
         return establish(Script(goal, prover), both, "One half is {}").finish(by_evidence)

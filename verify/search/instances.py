@@ -18,9 +18,10 @@ from verify.kernel.theorem import lemma
 from verify.language.expr import ONE, RELATIONS, ZERO, Expr, I, substitute, walk
 from verify.language.logic import compare, conjuncts, margin
 from verify.language.parser import read_statement
+from verify.search.factoring import by_each_piece, pieces
 from verify.search.prover import Prover, Script, Stuck, Tactic
 from verify.search.sample import plausible
-from verify.search.steps import establish, keep, known, under
+from verify.search.steps import establish, keep, known, only, under
 
 MAX_INSTANCES = 12  # Of one lemma.
 FIELD = frozenset({"+", "-", "*", "/", "neg", "num"})
@@ -177,10 +178,15 @@ def _table(script: Script, function: str, statement: str) -> None:
 
 def _kink_bounds(calls: Sequence[Expr]) -> Iterator[Instance]:
     for e in calls:
-        if e.op == "abs" and e.args[0].kind != "C":
-            yield from (_by_search(compare(u, "<=", e)) for u in (e.args[0], -e.args[0]))
-        elif e.op in ("min", "max"):
-            yield from (_by_search(compare(u, "<=" if e.op == "max" else ">=", e)) for u in e.args)
+        if e.op in ("abs", "min", "max") and e.args[0].kind != "C":
+            for piece in pieces(e):
+                formula = compare(piece, ">=" if e.op == "min" else "<=", e)
+                by = only(formula, under((), partial(by_each_piece, kink=e)))
+                yield Instance(formula, partial(_have, formula=formula, by=by))
+
+
+def _have(script: Script, formula: Expr, by: Tactic) -> None:
+    script.do(logic.have, formula, by=by)
 
 
 def _table_bounds(goal: Goal, calls: Sequence[Expr]) -> Iterator[Instance]:

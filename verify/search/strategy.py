@@ -75,6 +75,10 @@ def _single(goal: Goal) -> bool:
     return _real(goal) and goal.claim.op != "==" and [x.kind for x in goal.claim.free] == ["R"]
 
 
+def _alone(goal: Goal) -> bool:
+    return _single(goal) and len(goal.variables) == 1
+
+
 def _several(goal: Goal) -> bool:
     return _inequality(goal) and len(goal.claim.free) > 1
 
@@ -151,13 +155,14 @@ MOVES = (
     Move(boxes.by_few_boxes, ranges.is_analytic, 0.3),
     Move(ranges.by_many_values, has_integers),
     Move(guidance.by_rewriting, _atom, 0.5),
-    Move(linear.by_linear_arithmetic, _wide, 0.3),
+    Move(linear.by_linear_arithmetic, _wide, 0.3, eager=True),
     Move(guidance.by_lemmas, _atom, 0.5),
     Move(connectives.by_branches, _always, FINAL),
     Move(recurrences.unless_guided, has_unknowns, FINAL),
     Move(rescaling.by_periodicity, _single, 0.8),
     Move(rescaling.by_logarithmic_scale, _single),
-    Move(expand.by_expansion, _single, 0.7, eager=True),
+    Move(expand.by_expansion, _alone, 0.7, eager=True),
+    Move(expand.by_expansion, _single, 0.5, late=True),
     Move(boxes.by_few_boxes, _single, 0.5),
     Move(corners.by_isolated_points, _several, effort=1, late=True, depth=5),
     Move(corners.by_uniform_expansion, _several, effort=2, late=True, depth=4),
@@ -168,6 +173,7 @@ MOVES = (
     Move(plane.by_worst_ray, _complex_inequality, 0.6),
     Move(plane.by_coordinates, _complex, 0.7, eager=True),
     Move(factoring.by_kinks, _atom, FINAL),
+    Move(factoring.by_punctures, _real, FINAL),
     Move(convexity.by_tangents, _several, 0.8, eager=True),
     Move(convexity.by_diagonal, _several, 0.8, eager=True),
     Move(factoring.by_missing_signs, _real, FINAL),
@@ -220,7 +226,7 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
         return connectives.by_parts(goal, prover)
     if claim.op == "forall":
         return connectives.by_introduction(goal, prover)
-    prover.spend(100 + 5 * min(claim.size, 2000))
+    prover.spend(100 + 5 * min(claim.size, 2000) + 6 * len(goal.hypotheses) ** 2)
     if not plausible(goal):
         return None
     touches = expand.comes_first(goal, prover)
