@@ -141,7 +141,7 @@ def by_substitution(goal: Goal, prover: Prover) -> Proof | None:
     for changes in (
         () if is_polynomial(goal) and before[0] > 2 and not before[1] else _candidates(goal)
     ):
-        prover.spend(500 + 50 * min(difference.size, 1000))
+        prover.spend(500 + 50 * difference.size)
         images = {change.x: change.inverse for change in changes}
         about = [
             substitute(f, {c.forward: c.t}) for c in changes for f in _facts_about(goal, c.forward)

@@ -15,6 +15,7 @@ from verify.kernel.proof import Proof
 from verify.language.expr import ONE, ZERO, Expr, fresh, num, substitute, variables, walk
 from verify.language.logic import compare, conjunction, forall, margin
 from verify.search import sample
+from verify.search.estimate import quietly
 from verify.search.factoring import kinks
 from verify.search.identify import rational, simplest
 from verify.search.prover import Prover, Script
@@ -93,6 +94,7 @@ def _above_tangents(
     return script.do(algebra, ONE, compare(ZERO, "<=", term), note=note).finish(by_evidence)
 
 
+@quietly
 def by_separating(goal: Goal, prover: Prover) -> Proof | None:
     """A constant lies between two sides that have no variable in common."""
     left, right = goal.claim.args

@@ -136,7 +136,7 @@ def _plans(goal: Goal, prover: Prover) -> Iterator[Plan]:
         scales = (_varying_part(goal, scale, x) for scale in _scales(goal, x, before))
         for scale in filter(None, dict.fromkeys(scales)):
             f = difference / scale
-            prover.spend(200 + 30 * min(f.size, 3000))
+            prover.spend(200 + 30 * f.size)
             try:
                 powers = facts.factors(slope_of(goal, f, x)).powers
             except Rejected:
@@ -183,7 +183,7 @@ def slope_of(goal: Goal, f: Expr, x: Expr) -> Expr:
 def _tactics(goal: Goal, plan: Plan, prover: Prover) -> Iterator[Tactic]:
     facts, (_, x, f, _) = known(goal), plan
     slope = slope_of(goal, f, x)
-    prover.spend(200 + 20 * min(slope.size, 3000))
+    prover.spend(200 + 20 * slope.size)
     ends = [b for b in bounds(facts, x) if holds_at(goal, f, x, b.at)]
     ends.sort(key=lambda b: (not vanishes(goal, substitute(f, {x: b.at})), -len(b.at.free)))
     signs = seen(goal, slope) & NON_ZERO
