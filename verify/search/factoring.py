@@ -5,6 +5,7 @@ from __future__ import annotations
 from functools import partial
 
 from verify.calculus import sign
+from verify.calculus.domain import defined
 from verify.calculus.proxies import proxies
 from verify.calculus.ring import as_power
 from verify.calculus.sign import ALLOWED, NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL, POSITIVE, within
@@ -173,8 +174,8 @@ def by_kinks(goal: Goal, prover: Prover) -> Proof | None:
         if kink.op == "if":
             return split(goal, prover, kink.args[0])
         if kink in own and (claims := _with_each_piece(goal, kink)):
-            script = establish(Script(goal, prover), claims, "For one branch, {}")
-            return script.finish(partial(by_each_piece, kink=kink))
+            if proof := prover.attempt(partial(_outright, kink=kink, claims=claims), goal, 0.6):
+                return proof
         for f, k in sorted(facts.factors(_switch(kink)).powers, key=lambda fk: order(fk[0])):
             signs = facts.signs(f)
             if signs & NON_ZERO == NON_ZERO and k % 2:
@@ -189,18 +190,24 @@ def _with_each_piece(goal: Goal, kink: Expr) -> list[Expr]:
     if kink.op == "sgn" or sample.plausible(goal.show(FALSE)):
         return []
     claims = [substitute(goal.claim, {kink: piece}) for piece in pieces(kink)]
-    return claims if all(sample.plausible(goal.show(claim)) for claim in claims) else []
+    checks = (goal.show(part) for claim in claims for part in (defined(claim), claim))
+    return claims if all(map(sample.plausible, checks)) else []
+
+
+def _outright(goal: Goal, prover: Prover, kink: Expr, claims: list[Expr]) -> Proof:
+    script = establish(Script(goal, prover), claims, "For one branch, {}")
+    return script.finish(partial(by_each_piece, kink=kink))
 
 
 def by_each_piece(goal: Goal, prover: Prover, kink: Expr) -> Proof:
     """The claim is evident with either piece in the kink's place."""
     done = step(goal, logic.cases, compare(_switch(kink), ">=", 0))
-    defined, *cases = done.subgoals
+    premise, *cases = done.subgoals
     proofs = [
         Script(case, prover).do(logic.replace, kink, piece, by=by_evidence).finish(by_evidence)
         for case, piece in zip(cases, pieces(kink), strict=True)
     ]
-    return done.close(prover.need(defined), *proofs)
+    return done.close(prover.need(premise), *proofs)
 
 
 def settle_sign(goal: Goal, prover: Prover, f: Expr) -> Proof:
