@@ -19,6 +19,8 @@ from weakref import WeakSet
 
 _SERVER = os.path.join(os.path.dirname(os.path.abspath(__file__)), "worker.py")
 _ONE_THREAD = dict.fromkeys(("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "RAYON_NUM_THREADS"), "1")
+# glibc would hand each large array back to the system, and fault the next one in page by page.
+_KEEP_PAGES = {"MALLOC_MMAP_THRESHOLD_": str(16 << 20), "MALLOC_TRIM_THRESHOLD_": str(32 << 20)}
 
 
 class Stopped(Exception):
@@ -46,7 +48,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.DEVNULL,
             pass_fds=(their_requests, their_answers),
-            env={**os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(path)},
+            env={**_KEEP_PAGES, **os.environ, **_ONE_THREAD, "PYTHONPATH": os.pathsep.join(path)},
             bufsize=0,
         )
         os.close(their_requests)

@@ -20,7 +20,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable, Container, Iterable, Mapping
+from collections.abc import Callable, Container, Iterable, Iterator, Mapping
 from typing import Literal, TypeAlias
 from weakref import WeakValueDictionary
 from zlib import crc32
@@ -244,17 +244,22 @@ def fresh(name: str, kind: Kind, *exprs: Expr) -> Expr:
 def walk(*roots: Expr, skip: Container[Expr] = (), closed: Container[str] = BINDERS) -> list[Expr]:
     """Each node once, arguments first, leaving out `skip` and not entering the `closed` ops."""
     seen: dict[Expr, None] = {}
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        e, ready = stack.pop()
-        if e in seen or e in skip:
-            continue
-        if ready or not e.args or e.op in closed:
+    parents: list[tuple[Expr, Iterator[Expr]]] = []  # Each with its siblings that are yet to come.
+    rest = iter(roots)
+    while True:
+        for e in rest:
+            if e in seen or e in skip:
+                continue
+            if e.args and e.op not in closed:
+                parents.append((e, rest))
+                rest = iter(e.args)
+                break
             seen[e] = None
         else:
-            stack.append((e, True))
-            stack.extend([(arg, False) for arg in reversed(e.args)])
-    return list(seen)
+            if not parents:
+                return list(seen)
+            e, rest = parents.pop()
+            seen[e] = None
 
 
 def rebuild(e: Expr, args: Iterable[Expr]) -> Expr:

@@ -22,8 +22,10 @@ def margin(atom: Expr) -> Expr:
 
 
 def _flat(op: str, formulas: Iterable[Expr]) -> list[Expr]:
-    parts = (_flat(op, f.args) if f.op == op else [f] for f in formulas)
-    return list(dict.fromkeys(part for group in parts for part in group))
+    parts: list[Expr] = []
+    for f in formulas:
+        parts += _flat(op, f.args) if f.op == op else (f,)
+    return list(dict.fromkeys(parts))
 
 
 def conjuncts(*formulas: Expr) -> list[Expr]:

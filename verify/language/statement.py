@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from verify.language.expr import Expr
 from verify.language.logic import compare, conjunction, forall, plain
@@ -61,10 +62,10 @@ class Statement:
     def variables(self) -> list[Expr]:
         return [binding.var for binding in self.bindings]
 
-    @property
-    def guards(self) -> list[Expr]:
+    @cached_property
+    def guards(self) -> tuple[Expr, ...]:
         """The formulas that cut out the domain, in the order in which they are read."""
-        return [*(binding.bounds() for binding in self.bindings), *self.conditions]
+        return (*(binding.bounds() for binding in self.bindings), *self.conditions)
 
     def formula(self) -> Expr:
         """A statement without unknown functions, as one closed formula."""

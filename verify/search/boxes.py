@@ -42,7 +42,7 @@ def _has_slack(goal: Goal) -> bool:
         or len(variables(claim, *goal.hypotheses)) < 2
     ):
         return True
-    value, error = sample.values(margin(claim), sample.points(goal.hypotheses, claim.free))
+    value, error = sample.estimates(goal.hypotheses, margin(claim))
     return not np.any((abs(value) <= 4 * error) & (error < np.inf))
 
 

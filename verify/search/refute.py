@@ -11,9 +11,12 @@ from flint import fmpq
 from verify.calculus.domain import defined_with
 from verify.calculus.point import PRECISIONS
 from verify.calculus.signs import context
+from verify.calculus.subdivision import is_bound
 from verify.errors import Rejected
 from verify.kernel.crossing import Segment
+from verify.kernel.goal import Goal
 from verify.kernel.model import unknown_calls
+from verify.kernel.theorem import obligations
 from verify.kernel.witness import Coordinates, Counterexample, Evidence
 from verify.language.expr import TRUE, Expr, num
 from verify.language.logic import conjunction, conjuncts, disjunction, negation, plain
@@ -26,6 +29,7 @@ from verify.search.identify import shortened
 from verify.search.models import Models
 from verify.search.probe import FAULTS, Probe
 from verify.search.prover import Prover
+from verify.search.sample import plausible
 
 _GUESSED_MODELS = ((1, 0), (6, 0), (2, 1), (8, 1))  # How many in each round, and with what effort.
 
@@ -42,6 +46,8 @@ def refute(
 
     Points and models that an author offers are tried first.
     """
+    if not (effort or offered) and _passes_samples(statement):
+        return None
     rounds: list[tuple[Models, int]] = [({}, effort)]
     if unknown_calls(statement):
         count, depth = _GUESSED_MODELS[min(effort, 3)]
@@ -54,6 +60,19 @@ def refute(
         if counterexample := _checked(statement, found, chosen, prover):
             return counterexample
     return None
+
+
+def _passes_samples(statement: Statement) -> bool:
+    """On a real box, round 0 would draw much the points that the proof search needs anyway."""
+    goals = obligations(statement)
+    hypotheses = goals[-1].hypotheses
+    return (
+        all(x.kind == "R" for x in statement.variables)
+        and all(map(is_bound, hypotheses))
+        and bool(hypotheses)
+        and not unknown_calls(statement)
+        and all(plausible(Goal(hypotheses, goal.claim)) for goal in goals)
+    )
 
 
 def _checked(

@@ -62,6 +62,12 @@ def plausible(goal: Goal) -> bool:
 
 
 @quietly
+def estimates(hypotheses: Sequence[Expr], e: Expr) -> tuple[Array, Array]:
+    """A term's value and rounding error at each point of the sample; maybe none at all."""
+    return _batch(hypotheses, e.free).full(e)
+
+
+@quietly
 def signs(hypotheses: Sequence[Expr], e: Expr) -> set[int]:
     """The signs, among -1, 0 and 1, that a real term is clearly seen to take."""
     batch = _batch(hypotheses, e.free)
