@@ -76,8 +76,8 @@ class Program:
         rows = np.zeros((len(steps), 2), np.intp)  # Of each register, in the values.
         rows[order] = np.arange(self.size)[:, None] + (0, self.size)
         both = np.array((rows.ravel(), rows[:, ::-1].ravel()))
-        operands = [(0, 0) if steps[i][0] in INPUTS else steps[i][1:] for i in order]
-        left, right = both[:, np.array(operands, np.intp).reshape(-1, 2).T].swapaxes(0, 1)
+        pairs = [(0, 0) if steps[i][0] in INPUTS else steps[i][1:] for i in order]
+        left, right = both[:, np.array(pairs, np.intp).reshape(-1, 2).T].swapaxes(0, 1)
         self._outputs = both[:, outputs]
         self._groups = []
         self._constants = slice(0), np.zeros((2, 0, 1))
@@ -95,7 +95,8 @@ class Program:
                 self.by_arb += sum(tape.terms[k].size for _, k in self._terms) * 3
             else:
                 f, count = _operation(op)
-                self._groups.append((f, place, left[:, place], right[:, place], count))
+                operands = left[:, place].copy(), right[:, place].copy()  # Contiguous, for `take`.
+                self._groups.append((f, place, *operands, count))
                 self.by_arb += len(group) * (getattr(f, "func", None) is floats.by_arb)
 
     def __call__(self, cells: Sequence[Cell]) -> tuple[Floats, Floats]:

@@ -152,7 +152,9 @@ class Precise:
         within = [e for e in walk(inner) if e.op == "abs" or (e is inner and e.op == "/")]
         for part in [*(e.args[0] for e in within if e.args[0].kind == "R"), inner]:
             box[part] = taylor_form(part, wide[0], box).clip(enclose(part, dict(box)))
-        return enclose(term, box)
+            if (value := enclose(term, dict(box))).sign():
+                break
+        return value
 
     @cached_property
     def _run(self) -> Run:

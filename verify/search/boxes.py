@@ -46,6 +46,14 @@ def _has_slack(goal: Goal) -> bool:
     return not np.any((abs(value) <= 4 * error) & (error < np.inf))
 
 
+def _is_fine(goal: Goal) -> bool:
+    """Whether rounding hides the margin of a claim in one variable at most samples."""
+    if goal.claim.op not in RELATIONS or len(goal.claim.free) != 1:
+        return False
+    value, error = sample.estimates(goal.hypotheses, margin(goal.claim))
+    return bool(2 * np.count_nonzero(abs(value) < error) > len(value))
+
+
 def by_precision(goal: Goal, prover: Prover) -> Proof | None:
     """One enclosure of a link whose numbers are so long that samples take it for an equality."""
     if not _is_link(prover) or not is_plain(goal.claim) or (bits := _bits(goal)) == PRECISION:
@@ -87,7 +95,8 @@ def by_boxes(goal: Goal, prover: Prover) -> Proof | None:
 def subdivide(goal: Goal, prover: Prover, bits: int, patience: int) -> Proof:
     """Raises `Violated` or `Stuck` if it fails."""
     small = len(walk(goal.claim)) * len(goal.claim.free) ** 2 <= MAX_SECOND_ORDER
-    chooser = Chooser(prover, patience, bits > PRECISION or goal.claim.op not in RELATIONS)
+    at_sight = bits > PRECISION or goal.claim.op not in RELATIONS
+    chooser = Chooser(prover, patience, at_sight, _is_fine(goal))
     done = step(goal, enclose, bits, 2 if small else 1, chooser)
     return done.close(*map(prover.need, done.subgoals), note=_note(goal.claim, chooser))
 

@@ -24,9 +24,11 @@ Indices = NDArray[np.intp]
 MAX_OPEN = 8  # Faces that are left to other tactics.
 MAX_DEPTH = 20  # Rounds with few open cells. Many more only chase a singular point.
 _FIRST_MOVES = {1: "5", 2: "33"}  # In doubles, so many cells cost little more than one.
+_FINE_MOVE = "3"
 _FEW = 6
 _CONTACT = 3000  # The work for a claim that seems to touch equality, in the first round.
 _DIVE_AFTER = 15_000
+_TRUST = 3  # Once a dive has found slack, the cuts will end: they get so many times their share.
 _BLUR = 4  # A margin within so many rounding errors of 0 is too close to call.
 
 
@@ -40,10 +42,11 @@ class Violated(Stuck):
 class Chooser:
     """Doubles come first. Arb gets the cells where they are blind, as long as that pays."""
 
-    def __init__(self, prover: Prover, patience: int, at_sight: bool) -> None:
+    def __init__(self, prover: Prover, patience: int, at_sight: bool, fine: bool) -> None:
         self.prover = prover
         self.patience = patience  # How often Arb may yet fail to close a cell.
         self.at_sight = at_sight  # Whether the natural enclosure of the whole box is worth a try.
+        self.fine = fine  # Whether the claim seems too fine for doubles, so that each cell is dear.
         self.closed = self.open = 0
         self._rounds: list[str] = []
         self._depth = 0
@@ -74,14 +77,14 @@ class Chooser:
             raise Stuck
         self.prover.spend(200 + 3 * size * problem.order * count)
         if count in _FIRST_MOVES and not problem.program.by_arb:
-            return [_FIRST_MOVES[count]]
+            return [_FINE_MOVE if self.fine and count == 1 else _FIRST_MOVES[count]]
         return self._next(survey)
 
     def _next(self, survey: Survey) -> list[str]:
         program, count = survey.problem.program, len(survey.cells)
         overhead = 150 + 5 * program.calls
         each = 2 + program.size / 150 + 2 * program.powers + 15 * program.by_arb
-        self.prover.spend(overhead + each * count)
+        self.prover.spend((overhead + each * count) / (_TRUST if self._contact is False else 1))
         rough = survey.rough()
         moves = [CLOSED] * count
         if not len(left := np.flatnonzero(~rough.closed)):
@@ -92,7 +95,7 @@ class Chooser:
             self.patience += (
                 4 * count
             )  # No point of contact: the whole claim is finer than doubles.
-        words = _words(rough, left, blind, spare=1.7 * overhead / each)
+        words = _words(rough, left, blind, spare=2.5 * overhead / each)
         unknown = ~np.isfinite(rough.margins.take(left, axis=2).sum(axis=(0, 1)))
         tries = 2
         for i, word, is_blind, is_unknown in zip(

@@ -78,28 +78,34 @@ class Region:
                 found += roots(subject, *atom.args) if atom.op == "==" else []
                 self.bounds[x] += [(root, subject in atom.args) for root in found]
 
-    def ends(self, x: Expr, batch: Batch, heeds: Any = True) -> tuple[Any, Any]:
-        """The range of a free variable, given those before it."""
+    def ends(
+        self, x: Expr, batch: Batch, heeds: Any = True, inward: bool = False
+    ) -> tuple[Any, Any]:
+        """The range of a free variable, given those before it.
+
+        `inward` moves a constant end that was rounded, so that a point on it is clearly inside.
+        """
         low: Any = 0.0 if x.kind == "C" else -np.inf
         high: Any = np.inf
         for (at, slope), certain in self.bounds[x]:
             end = batch[at][0].real
+            rounding = 3 * batch[at][1] if inward and x.kind == "R" and not at.free else 0
             if certain and slope is ONE:
-                low = np.fmax(low, end)
+                low = np.fmax(low, end + rounding)
             elif certain:
-                high = np.fmin(high, end)
+                high = np.fmin(high, end - rounding)
             else:
                 rise = np.where(heeds & (low <= end) & (end <= high), batch[slope][0].real, 0)
                 low, high = np.where(rise > 0, end, low), np.where(rise < 0, end, high)
         return (np.ceil(low), np.floor(high)) if x.kind == "Z" else (low, high)
 
-    def draw(self, size: int, seed: int = 0, terms: int = 4000) -> Batch:
+    def draw(self, size: int, seed: int = 0, terms: int = 4000, inward: bool = False) -> Batch:
         """Points, of which some may break the conditions."""
         batch = Batch(size, {}, terms, self.recursions)
         drawn: list[Array] = []
         for position, x in enumerate(self.free):
             dice = _dice(size, position, seed)
-            low, high = self.ends(x, batch, dice.heeds)
+            low, high = self.ends(x, batch, dice.heeds, inward)
             value = _between(low, high, dice)
             value = np.where((low <= dice.special) & (dice.special <= high), dice.special, value)
             if x.kind == "C":

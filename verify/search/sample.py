@@ -39,7 +39,7 @@ def _sample(hypotheses: tuple[Expr, ...], extra: tuple[Expr, ...]) -> tuple[Batc
         return Batch(0, dict.fromkeys(unknowns, (np.zeros(0), np.zeros(0)))), unknowns
     region = Region(formulas, unknowns)
     for size in (POINTS, 8 * POINTS):
-        batch = region.draw(size)
+        batch = region.draw(size, inward=True)
         rows = np.flatnonzero(region.inside(batch))[:POINTS]
         if len(rows) >= _ENOUGH:
             break
