@@ -27,11 +27,26 @@ def repaired(text, settle_repair=briefly):
         ("n^2 >= 7*n for n in 1..oo", "n^2 >= 7*n for n in 7..oo"),
         ("cos(x) >= 1 + x^2/2 for x in R", "cos(x) >= 1 - x^2/2 for x in R"),
         ("cos(x) >= 1 + x^2/2 for x in R", "cos(x) <= 1 + x^2/2 for x in R"),
+        (
+            "(x + y)^2 == x^2 + 4*x*y + y^2 for x, y in R",
+            "(x + y)^2 == x^2 + 2*x*y + y^2 for x, y in R",
+        ),
         ("sum(1, k, 0, n) == n for n in 1..9", "sum(1, k, 1, n) == n for n in 1..9"),
     ],
 )
 def test_repairs(text, repair):
     assert repair in repaired(text)
+
+
+def test_a_sharp_constant_gets_a_second_and_harder_attempt():
+    wrong = settle(read_statement("x*(1 - x) <= c for x in R", ["let c = 0.2"])).counterexample
+    [repair] = repairs(wrong, lambda _: Outcome(), seconds=60, harder=settle)
+    assert repair.statement.context == ("let c = 1/4",)
+
+
+def test_no_edit_is_begun_once_the_time_is_up():
+    wrong = settle(read_statement("x^2 > 0 for x in R")).counterexample
+    assert repairs(wrong, settle, seconds=-1) == []
 
 
 def test_only_proved_repairs_are_offered():

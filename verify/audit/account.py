@@ -53,8 +53,9 @@ def _brief(enclosure: Enclosure) -> str:
     """A wider enclosure, with few enough digits for a table."""
     from decimal import ROUND_CEILING, ROUND_FLOOR, Context
 
+    digits = 1 if enclosure[0].startswith("-") > enclosure[1].startswith("-") else 7  # Around 0.
     low, high = (
-        end if len(end) <= 9 else f"{Context(7, rounding, traps=[]).create_decimal(end):g}"
+        end if len(end) <= 9 else f"{Context(digits, rounding, traps=[]).create_decimal(end):g}"
         for end, rounding in zip(enclosure, (ROUND_FLOOR, ROUND_CEILING), strict=True)
     )
     return interval(enclosure if "NaN" in low + high else (low, high))

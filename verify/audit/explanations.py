@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from verify.audit.account import at
 from verify.audit.exhibit import Curve, Plot
 from verify.audit.question import Answer
@@ -48,7 +50,8 @@ def repairs(settler: Settler) -> list[Answer]:
     from verify.search.repair import repairs as nearby
 
     wrong = settler(settler.statement).counterexample
-    found = nearby(wrong, settler.briefly, settler.seconds) if wrong else []
+    harder = partial(settler, rounds=3)
+    found = nearby(wrong, settler.briefly, settler.seconds, harder) if wrong else []
     return [
         settler.answer(fixed, Outcome(theorem), latex=latex(fixed), note=change)
         for fixed, theorem, change in found

@@ -12,6 +12,7 @@ from verify.audit import account
 from verify.audit.notebook import statement_html, typeset
 from verify.audit.result import Report, Status
 from verify.report import graph, plot, prose
+from verify.report.inline import inline
 
 
 @lru_cache(maxsize=1024)
@@ -38,10 +39,13 @@ def page(report: Report) -> str:
     templates.globals.update(
         account=account,
         graph=graph,
+        inline=inline,
         plot=plot,
         prose=prose,
         Status=Status,
-        typeset=lambda result: Markup(statement_html(result)),
+        typeset=lambda result: (
+            Markup(statement_html(result)) if result.latex else inline(result.statement)
+        ),
         declaration=_declaration,
         opaque=_opaque,
         rows={claim.id: claim for claim in report.claims},

@@ -20,8 +20,6 @@ METHOD = (
     "interval arithmetic. Intervals are rounded outward. The margin is the amount by which a "
     "relation holds. Samples and plots illustrate a claim and have no part in its verdict."
 )
-_SIGNS = {"<=": "≤", ">=": "≥", "!=": "≠", "==": "=", "*": "·", " - ": " − ", "oo": "∞", "pi": "π"}
-_ASCII_SIGNS = re.compile(r"(?<= )[<>!=]=(?= )|(?<=[\w)])\*(?=[\w(])| - |\b(?:oo|pi)\b")
 
 
 class Block(NamedTuple):
@@ -39,11 +37,6 @@ def blocks(text: str) -> list[Block]:
         for chunk in chunks
         if chunk
     ]
-
-
-def with_symbols(words: str) -> str:
-    """Formulas within a sentence, with the signs that a reader expects."""
-    return _ASCII_SIGNS.sub(lambda match: _SIGNS[match[0]], words)
 
 
 def overview(report: Report) -> str:

@@ -28,7 +28,8 @@ def outline(theorem: Theorem, names: Mapping[Expr, str] | None = None) -> list[L
     lines = [(0, "Every term is defined on the whole domain.")] if domain else []
     for proof in domain:
         lines += _lines(proof, 1, seen, names or {})
-    evident = [(0, "The relation follows from the signs and ranges of its terms.")]
+    reason = "algebra" if relation.goal.claim.op == "==" else "the signs and ranges of its terms"
+    evident = [(0, f"The relation follows from {reason}.")]
     lines += _lines(relation, 0, seen, names or {}) or evident
     deepest = max(depth for depth, _ in lines)
     while deepest > 0 and len(lines) > MAX_LINES:  # The finest details go first.

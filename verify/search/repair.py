@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
+from itertools import islice
 from typing import NamedTuple, TypeAlias
 
 from flint import ctx, fmpq
@@ -48,31 +49,47 @@ class Repair(NamedTuple):
     change: str
 
 
-def repairs(wrong: Counterexample, settle: Settle, seconds: float = 5) -> list[Repair]:
-    """At most one repair of each kind: those that are found in so many seconds."""
+def repairs(
+    wrong: Counterexample, settle: Settle, seconds: float = 5, harder: Settle | None = None
+) -> list[Repair]:
+    """At most one repair of each kind: those that are found in so many seconds.
+
+    A sharp constant is the likeliest repair and the hardest to prove, so it also goes to `harder`.
+    """
     editor = _Editor(wrong, time.monotonic() + _SHARE * seconds)
     found: list[Repair] = []
     slight = (editor.weak_relations, editor.open_ends)
-    others = [editor.named_constants, editor.indices, editor.signs]
+    others = [editor.named_constants, editor.indices, editor.signs, editor.misprints]
     others += [editor.ranges, editor.constants, editor.directions]
+    sharp = (editor.named_constants, editor.constants)
+    unproved: list[Edit] = []
     with ctx.workprec(PRECISION):
         for kind in (*slight, *others):
             if found and kind is others[0]:
                 break  # The claim fails only at its edge, and larger changes would lose more.
             with suppress(ClaimError, OutOfTime):
-                found += _first_proved(kind(), settle)
-    return found
+                found += _first_proved(kind(), settle, unproved if kind in sharp else [])
+        if harder and unproved:
+            found += _proved(unproved[0], harder)
+    return list({(r.statement.text, r.statement.context): r for r in found}.values())
 
 
-def _first_proved(edits: Iterator[Edit], settle: Settle) -> list[Repair]:
-    attempts = 0
-    while attempts < _MOST_PROOFS and (edit := next(edits, None)):
-        statement, change = edit
-        if not fault(statement):
-            attempts += 1
-            outcome = settle(statement)
-            if outcome.theorem and outcome.point is not None:
-                return [Repair(statement, outcome.theorem, change)]
+def _first_proved(edits: Iterator[Edit], settle: Settle, unproved: list[Edit]) -> list[Repair]:
+    """If there is none, those that seemed true are added to `unproved`."""
+    tried = []
+    for edit in islice((edit for edit in edits if not fault(edit[0])), _MOST_PROOFS):
+        if found := _proved(edit, settle):
+            return found
+        tried.append(edit)
+    unproved += tried
+    return []
+
+
+def _proved(edit: Edit, settle: Settle) -> list[Repair]:
+    statement, change = edit
+    outcome = settle(statement)
+    if outcome.theorem and outcome.point is not None:
+        return [Repair(statement, outcome.theorem, change)]
     return []
 
 
@@ -139,6 +156,14 @@ class _Editor:
             for step in (1, -1):
                 new = str(int(old) + step) if old.isdigit() else f"{old} {'+-'[step < 0]} 1"
                 yield self._respelt({k: new if alone(k) else f"({new})"}), f"{new} for {old}"
+
+    def misprints(self) -> Iterator[Edit]:
+        """In an equation, where no constant has slack: an integer halved, doubled or off by one."""
+        is_equation = any(token.text == "==" for token in self.head)
+        for k in self._places(lambda _, text: is_equation and text.isdigit()):
+            old = int(self.head[k].text)
+            for new in sorted({2 * old, old // 2, old + 1, old - 1} - {-1, 0}):
+                yield self._respelt({k: str(new)}), f"{new} for {old}"
 
     def constants(self) -> Iterator[Edit]:
         """The sharp value for one number other than an exponent, or for a new factor."""
