@@ -167,3 +167,15 @@ def test_a_counterexample_keeps_the_authors_wording():
     result = verify.prove("3 >= f(x) > x for x in [0, 1]", context=["let f(t) = t^2 + t"])
     assert result.failure == "f(x) > x"
     assert [term for term, _ in result.sides] == ["f(x)", "x"]
+
+
+def test_a_table_fact_that_is_only_real_is_no_fault_of_the_input():
+    result = verify.prove("abs(zeta(1/2 + i*t)) <= 4*t^(1/4) for t >= 10", timeout=3)
+    assert result.verdict == "undecided"
+
+
+def test_an_outline_names_the_supposition_that_it_uses():
+    context = ["unknown f(R): R", "suppose eq.1: f(x) <= x for x in R"]
+    result = verify.prove("f(2*y) <= 2*y + 1 for y in R", context=context)
+    assert "suppose eq.1: f(x) <= x for x in R" in result.context
+    assert any("eq.1" in words for _, words in result.outline)

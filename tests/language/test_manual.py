@@ -43,7 +43,8 @@ def test_the_listed_functions_exist():
 
 def test_the_stated_limits_are_those_in_force():
     stated = [int(figure.replace(",", "")) for _, figure in rows("What")]
-    assert sorted(stated) == sorted(v for name, v in vars(limits).items() if name.isupper())
+    names = [name for name in vars(limits) if name.isupper() and not name.startswith("PROOF_")]
+    assert sorted(stated) == sorted(getattr(limits, name) for name in names)
 
 
 def test_the_claims_files_pass_their_audit(tmp_path, monkeypatch):

@@ -11,6 +11,7 @@ from verify.report.inline import inline
         ("a^b^c, a^(b)^c", "a^b<sup>c</sup>, a^(b)<sup>c</sup>"),
         ("2^log(x), x^-1, gamma(x)", "2^log(x), x^-1, gamma(x)"),
         ("By small-eps-hit, abs(x^(", "By small-eps-hit, abs(x^("),
+        ("alpha_1 + b_i, x_k_plus_1", "α<sub>1</sub> + b<sub>i</sub>, x_k_plus_1"),
         ("<b>^(<i>)", "&lt;b&gt;<sup>&lt;i&gt;</sup>"),
     ],
 )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 from verify.audit.account import at
@@ -30,7 +31,8 @@ def survey(settler: Settler, samples: int, witness: Point | None) -> Survey:
     if margins := found.plot:
         caption = f"The margin along {margins.x_label}"
         caption += f", with {at(margins.through)}" if margins.through else ""
-        plot = Plot(caption, margins.x_label, "margin", [Curve("margin", margins.x, margins.y)])
+        curve = Curve("margin", margins.x, margins.y)
+        plot = Plot(caption, margins.x_label, "margin", [curve], log_y=_is_steep(margins.y))
     elif (ranked := sorted(_size(s.margin) for s in found.samples if s.margin))[1:] and any(ranked):
         curve = Curve("margin", list(range(1, len(ranked) + 1)), ranked, "points")
         caption = "The margins of the samples, in order"
@@ -38,6 +40,12 @@ def survey(settler: Settler, samples: int, witness: Point | None) -> Survey:
     drawn, worst = ([Sample(*row) for row in rows] for rows in (found.samples, found.worst))
     words = as_written(settler.statement)
     return Survey([words.get(side, side) for side in found.sides], drawn, worst, found.tried, plot)
+
+
+def _is_steep(margins: Sequence[float]) -> bool:
+    """Whether a linear scale would show only the largest. A logarithmic one hides no failure."""
+    ranked = sorted(margins)
+    return ranked[0] >= 0 and 0 < 1e4 * ranked[len(ranked) // 2] < ranked[-1]
 
 
 def _size(margin: Enclosure) -> float:

@@ -13,8 +13,8 @@ from verify.kernel.checker import Finding
 from verify.kernel.witness import Counterexample
 from verify.language import variants
 from verify.language.expr import Expr
-from verify.language.logic import links
-from verify.language.parser import read_folded, read_statement, read_term
+from verify.language.logic import links, plain
+from verify.language.parser import read_folded, read_statement, read_term, scope_of
 from verify.language.printer import show
 from verify.language.statement import Statement
 from verify.language.tokens import Source, tokenize
@@ -54,6 +54,14 @@ def as_written(statement: Statement) -> dict[str, str]:
     steps = map(" ".join, zip(sides, written.name.split(), sides[1:], strict=False))
     expanded = map(show, (*relation.args, *links(relation)))
     return dict(zip(expanded, (*sides, *steps), strict=True))
+
+
+def supposition_names(statement: Statement) -> dict[Expr, str]:
+    """What an outline calls each supposition. Some may have become conditions, and left no id."""
+    ids = [one.id for one in scope_of(statement).suppositions] if statement.suppositions else []
+    if len(ids) != len(statement.suppositions):
+        ids = ["a supposition"] * len(statement.suppositions)
+    return dict(zip(map(plain, statement.suppositions), ids, strict=True))
 
 
 def refutation(found: Counterexample) -> Result:

@@ -13,7 +13,14 @@ from flint import ctx
 from msgspec.structs import replace
 
 from verify.audit.question import Answer, Question, Record, Records
-from verify.audit.reading import established, read_point, refutation, stated, statement_of
+from verify.audit.reading import (
+    established,
+    read_point,
+    refutation,
+    stated,
+    statement_of,
+    supposition_names,
+)
 from verify.audit.result import Result, Verdict
 from verify.calculus.signs import PRECISION
 from verify.errors import ClaimError, Rejected
@@ -74,6 +81,7 @@ class Settler:
             entry = certificate.proved(self.question.id, theorem, self._used(theorem))
             point = None if outcome.point is None else dict(outcome.point)
             names = {lemma(statement): id for id, statement in self.lemmas.items()}
+            names |= supposition_names(statement)
             self.records[_key(statement)] = Record(entry, outline(theorem, names), point)
         elif counterexample := outcome.counterexample:
             entry = certificate.disproved(self.question.id, counterexample)

@@ -32,6 +32,7 @@ _PIECE = re.compile(
       | \^ (?P<power> \d+(?:\.\d+)? | [A-Za-z]\w* ) (?! [\w(^] | \.\d )
       | (?P<sign> (?<=[ ]) [<>!=]= (?=[ ]) | (?<=[\w)]) \* (?=[\w(]) | [ ]-[ ] )
       | (?<!\w-) \b (?P<name> {"|".join(sorted(_NAMES))} ) \b (?! -[a-z\d] | (?<=gamma)\( )
+      | \b (?P<stem> [A-Za-z] | {"|".join(sorted(GREEK))} ) _ (?P<index> \d+ | [A-Za-z] ) \b
       | .""",
     re.VERBOSE | re.DOTALL,
 )
@@ -53,6 +54,8 @@ def inline(words: str) -> Markup:
                 out[start], out[-1] = _BRACKETS[opening]
         elif power := piece["power"]:
             out[-1] = Markup("<sup>{}</sup>").format(_NAMES.get(power, power))
+        elif stem := piece["stem"]:
+            out[-1] = Markup("{}<sub>{}</sub>").format(_NAMES.get(stem, stem), piece["index"])
         elif piece["sign"] or piece["name"]:
             out[-1] = escape(_SPELLINGS[text])
     return Markup("".join(out))

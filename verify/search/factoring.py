@@ -275,7 +275,7 @@ def by_sides(goal: Goal, prover: Prover) -> Proof | None:
     facts, (left, right) = known(goal), goal.claim.args
     if goal.claim.op == "==":
         both = [compare(left, "<=", right), compare(right, "<=", left)]
-        return establish(Script(goal, prover), both, "One half is {}").finish(by_evidence)
+        return establish(Script(goal, prover), both, "In one direction, {}").finish(by_evidence)
     if goal.claim.op == "!=" and (side := _side(seen(goal, margin(goal.claim)))):
         ordered = compare(left, "<" if side == POSITIVE else ">", right)
         return establish(Script(goal, prover), [ordered]).finish(by_evidence)

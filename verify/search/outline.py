@@ -69,7 +69,7 @@ def _sentence(proof: Proof, names: Mapping[Expr, str]) -> str:
     words, *values = proof.note
     text = str(words).format(*map(_written, values)).rstrip(".")
     if proof.step.rule is logic.use and (lemma := proof.step.arguments[0]) in names:
-        text = text.replace("a lemma", names[lemma], 1)
+        text = text.replace("We have", "By a lemma,", 1).replace("a lemma", names[lemma], 1)
     return (text[:1].upper() + text[1:] if words[:1] != "{" else text) + "."
 
 
