@@ -171,3 +171,16 @@ def test_all_that_primitive_asks():
         (NOTHING, formula("a >= 0 and -1 < sqrt(a) < 1 and a != 0 and -1 < 1/a < 1")),
         (conjunction([CONVERGES, compare(OWN, "==", difference)]), FALSE),
     ]
+
+
+def test_an_antiderivative_is_smooth_and_its_integrand_continuous():
+    _, _, (_, regular), *_ = subgoals(
+        rules.primitive, term("integral(floor(x), x, 0, 1)"), term("abs(s)"), 1
+    )
+    assert regular is formula("s != floor(s) and s != 0")
+
+
+def test_limits_are_taken_from_inside_the_range():
+    integral = term("integral(0, x, 0, 1)")
+    *_, (known, _) = subgoals(rules.primitive, integral, term("sgn(s) + 2*sgn(1 - s)"), 0)
+    assert known.args[1].args[1].exact == 0

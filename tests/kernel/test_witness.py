@@ -8,7 +8,7 @@ from verify.kernel import witness
 from verify.kernel.constant import constant
 from verify.kernel.crossing import Segment
 from verify.kernel.goal import Goal
-from verify.kernel.model import admissible
+from verify.kernel.model import admissible, instantiate
 from verify.kernel.proof import cite, step
 from verify.kernel.witness import Counterexample, Evidence
 from verify.language.expr import ONE, ZERO, apply, num, var
@@ -100,6 +100,7 @@ def test_a_witness_is_a_number():
         ("cos(x) != x for x in [0, 1]", "refuted"),
         ("abs(cos(x) - x)^2 > 0 for x in [0, 1]", "refuted"),
         ("x > 0.9 for x in [0, 1] if cos(x) == x", "refuted"),
+        ("x*abs(cos(x) - x)^(1/2) != 0 for x in [0, 1]", "refuted"),
         ("1/(cos(x) - x) != 0 for x in [0, 1]", "undefined"),
     ],
 )
@@ -127,6 +128,7 @@ def test_a_sign_change_shows_a_point(text, verdict):
         "cos(x) != x <= sqrt(x - 0.75) for x in [0, 1]",
         "piecewise(1/(cos(x) - x) if x > 2, 1 otherwise) > 0 for x in [0, 1]",
         "4*x != 3 for x in Z",
+        "x*(cos(x) - x) != 1 for x in [0, 1]",
     ],
 )
 def test_a_sign_change_needs_continuity_inside_the_domain(text):
@@ -191,8 +193,17 @@ def test_no_index_captures_a_variable_of_a_model():
         admissible(statement, {"f": ((var("k", "Z"),), var("n", "Z"))}, {})
 
 
-def test_a_sign_change_does_not_get_round_a_supposition():
-    context = ["unknown f(R): R", "suppose far: f(0) == 0 and x > 5"]
+def test_the_model_of_a_complex_function_is_complex():
+    model = {"f": ((var("t"),), -ONE)}
+    assert instantiate(apply("f", "C", ZERO), model).kind == "C"
+    assert instantiate(apply("f", "R", ZERO), model) is -ONE
+
+
+@pytest.mark.parametrize(
+    "context",
+    [["unknown f(R): R", "suppose far: f(0) == 0 and x > 5"], ["suppose far: x > t for t in 0..5"]],
+)
+def test_a_sign_change_does_not_get_round_a_supposition(context):
     statement = read_statement("cos(x) != x for x in R", context)
     segment = Segment(var("x"), fmpq(0), fmpq(1))
     with pytest.raises(Rejected, match="cannot stand for a point"):
