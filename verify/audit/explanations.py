@@ -31,8 +31,9 @@ def survey(settler: Settler, samples: int, witness: Point | None) -> Survey:
     if margins := found.plot:
         caption = f"The margin along {margins.x_label}"
         caption += f", with {at(margins.through)}" if margins.through else ""
-        curve = Curve("margin", margins.x, margins.y)
-        plot = Plot(caption, margins.x_label, "margin", [curve], log_y=_is_steep(margins.y))
+        curve, steep = Curve("margin", margins.x, margins.y), _is_steep(margins.y)
+        caption += "; it reaches 0, which this scale cannot show" * (steep and 0 in margins.y)
+        plot = Plot(caption, margins.x_label, "margin", [curve], log_y=steep)
     elif (ranked := sorted(_size(s.margin) for s in found.samples if s.margin))[1:] and any(ranked):
         curve = Curve("margin", list(range(1, len(ranked) + 1)), ranked, "points")
         caption = "The margins of the samples, in order"
