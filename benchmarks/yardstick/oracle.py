@@ -188,7 +188,29 @@ ZERO, ONE, HALF = Fraction(0), Fraction(1), Fraction(1, 2)
 RELATIONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 ANALYTIC: dict[str, Callable[..., Any]] = {"lgamma": mp.loggamma} | {
     name: getattr(mp, name)
-    for name in ["exp", "log", "sin", "cos", "asin", "acos", "atan", "sinh", "cosh", "tanh", "asinh", "acosh", "atanh", "gamma", "digamma", "erf", "erfc", "zeta", "lambertw", "besselj", "besseli"]
+    for name in [
+        "exp",
+        "log",
+        "sin",
+        "cos",
+        "asin",
+        "acos",
+        "atan",
+        "sinh",
+        "cosh",
+        "tanh",
+        "asinh",
+        "acosh",
+        "atanh",
+        "gamma",
+        "digamma",
+        "erf",
+        "erfc",
+        "zeta",
+        "lambertw",
+        "besselj",
+        "besseli",
+    ]
 }
 EXACT_VALUES = (
     {(f, ZERO): ZERO for f in ["sin", "asin", "atan", "sinh", "tanh", "asinh", "atanh", "erf", "lambertw"]}
@@ -538,7 +560,27 @@ def holds_at(statement: str, point: Mapping[str, str]) -> Verdict:
 
 # ---------------------------------------------------------------- sampling
 
-LANDMARKS = ["0", "0", "0", "1", "1", "1", "1/2", "1/2", "1/3", "1/4", "2", "3", "e", "1/e", "pi", "pi/2", "pi/3", "pi/4", "sqrt(2)"]
+LANDMARKS = [
+    "0",
+    "0",
+    "0",
+    "1",
+    "1",
+    "1",
+    "1/2",
+    "1/2",
+    "1/3",
+    "1/4",
+    "2",
+    "3",
+    "e",
+    "1/e",
+    "pi",
+    "pi/2",
+    "pi/3",
+    "pi/4",
+    "sqrt(2)",
+]
 
 
 def _scale(rng: random.Random, low: int, high: int) -> Node:

@@ -400,10 +400,7 @@ def jobs_for(peer: str, options: argparse.Namespace) -> list[Job]:
         lead: dict[str, float] = {}
         for row in successes(options.out):
             lead[row["id"]] = min(row["seconds"], lead.get(row["id"], math.inf))
-        jobs = [
-            job._replace(ceiling=max(RACE_FLOOR, 2 * lead.get(job.claim["id"], math.inf)))
-            for job in jobs
-        ]
+        jobs = [job._replace(ceiling=max(RACE_FLOOR, 2 * lead.get(job.claim["id"], math.inf))) for job in jobs]
     return jobs
 
 

@@ -31,8 +31,8 @@ from verify.language.expr import (
 )
 from verify.language.logic import compare, margin
 from verify.search import sample
-from verify.search.instances import FIELD
 from verify.search.isolate import roots
+from verify.search.matching import FIELD
 from verify.search.polynomials import Atoms, ranges
 from verify.search.prover import Prover, Script
 from verify.search.shifting import is_polynomial
@@ -58,7 +58,7 @@ class Change(NamedTuple):
 
 
 def restated(script: Script, last: Sequence[Expr] = ()) -> Script:
-    """Put the goal in normal form, with the hypotheses as bounds: on the `last` variables if can be."""
+    """Put the goal in normal form, with its hypotheses as bounds, on `last` if can be."""
     goal = script.goal
     facts = known(goal)
     if goal.claim.op in RELATIONS:

@@ -1,28 +1,21 @@
-"""Tactics for `and`, `or` and `forall`, and for hypotheses that can be cleared away."""
+"""Tactics for `and`, `or` and `forall`, and for proofs by contradiction."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import partial
 
-from flint import fmpq
-
-from verify.calculus.sign import NULL
 from verify.kernel import logic
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, step
-from verify.language.expr import FALSE, RELATIONS, Expr, fresh, variables, walk
-from verify.language.logic import compare, negation
+from verify.language.expr import FALSE, RELATIONS, Expr, fresh, walk
+from verify.language.logic import negation
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import (
     CASES,
     by_evidence,
-    establish,
     is_bound,
     keep,
-    known,
-    linear_in,
     under,
 )
 
@@ -81,7 +74,9 @@ def seems_empty(goal: Goal) -> bool:
 
 
 def by_contradiction(goal: Goal, prover: Prover) -> Proof | None:
-    """The other hypotheses rule out one of them."""
+    """Where no sample meets the hypotheses, the others may rule out one of them."""
+    if not seems_empty(goal):
+        return None
     for h in [h for h in reversed(goal.hypotheses) if h.op in RELATIONS][:4]:
         others = tuple(other for other in goal.hypotheses if other is not h)
         opposite = Goal(others, negation(h))
@@ -119,124 +114,6 @@ def by_contraposition(goal: Goal, prover: Prover) -> Proof | None:
     done = step(goal, logic.cases, goal.claim)
     defined, *cases = done.subgoals
     return done.close(prover.need(defined), *(prover.need(c, case) for c in cases))
-
-
-def tidied(goal: Goal, prover: Prover) -> Script | None:
-    """An equivalent goal with fewer variables or hypotheses, if there is one."""
-    return (
-        _without_equation(goal, prover)
-        or _without_bystander(goal, prover)
-        or _in_order(goal, prover)
-    )
-
-
-def _in_order(goal: Goal, prover: Prover) -> Script | None:
-    """Plain hypotheses go first, as each is normalised under those before it."""
-    tightest: dict[tuple[Expr, bool], tuple[fmpq, bool]] = {}
-    ranks = {h: rank for h in goal.hypotheses if (rank := _numeric_bound(h))}
-    for side, strength in ranks.values():
-        tightest[side] = max(strength, tightest.get(side, strength))
-    kept = [h for h in goal.hypotheses if h not in ranks or ranks[h][1] == tightest[ranks[h][0]]]
-    kept.sort(key=_awkwardness)
-    return None if tuple(kept) == goal.hypotheses else keep(Script(goal, prover), kept)
-
-
-def _numeric_bound(h: Expr) -> tuple[tuple[Expr, bool], tuple[fmpq, bool]] | None:
-    """The term and side that a hypothesis bounds by a rational, and how tightly."""
-    if h.op in ("<", "<="):
-        left, right = h.args
-        if left.exact is not None:
-            return (right, True), (left.exact, h.op == "<")
-        if right.exact is not None:
-            return (left, False), (-right.exact, h.op == "<")
-    return None
-
-
-@lru_cache(maxsize=4096)
-def _awkwardness(h: Expr) -> int:
-    ops = {e.op for e in walk(h) if e.free} - {*RELATIONS, "var", "+", "-", "*", "neg"}
-    return 2 if ops - {"/"} else len(ops)
-
-
-def _without_equation(goal: Goal, prover: Prover) -> Script | None:
-    if (found := _pinned(goal)) is None:
-        return None
-    script = Script(goal, prover).do(logic.replace, *found, by=by_evidence)
-    kept: list[Expr] = []
-    for h in script.goal.hypotheses:
-        if h in goal.hypotheses or not known(Goal(tuple(kept), h)).holds(h):
-            kept.append(h)
-    return keep(script, kept)
-
-
-def _pinned(goal: Goal) -> tuple[Expr, Expr] | None:
-    """A variable that the hypotheses make equal to a term in the others."""
-    facts = known(goal)
-    for h in goal.hypotheses:
-        if h.op == "==":
-            for x, value in (h.args, h.args[::-1]):
-                if x.op == "var" and x not in value.free and _fits(value, x):
-                    return x, value
-    for f, (terms, signs) in facts.facts.items():
-        if signs == NULL:
-            for x in reversed(variables(f)):
-                line = linear_in(facts, terms, x)
-                if line and facts.holds(compare(line[0], "!=", 0)):
-                    value = facts.simplify(-line[1] / line[0])
-                    if _fits(value, x):
-                        return x, value
-    return None
-
-
-def _fits(value: Expr, x: Expr) -> bool:
-    """A variable is simpler than the value of an unknown function, and so is kept."""
-    unknown = any(e.op == "apply" for e in walk(value))
-    return "ZRC".index(value.kind) <= "ZRC".index(x.kind) and not unknown
-
-
-def _without_bystander(goal: Goal, prover: Prover) -> Script | None:
-    """Drop a variable that is not in the claim and is only bounded (Fourier and Motzkin)."""
-    for x, about in _bystanders(goal):
-        if all(is_bound(h, x) or h.free == {x} for h in about):
-            return _without(goal, prover, x)
-    return None
-
-
-def by_dropping(goal: Goal, prover: Prover) -> Proof | None:
-    """Drop any variable that is not in the claim, if samples say that its hypotheses are idle."""
-    for x, _ in _bystanders(goal):
-        rest = Goal(tuple(h for h in goal.hypotheses if x not in h.free), goal.claim)
-        if (
-            not plausible(goal.show(FALSE))
-            and not plausible(rest.show(FALSE))
-            and (script := _without(goal, prover, x))
-        ):
-            return script.finish()
-    return None
-
-
-def _bystanders(goal: Goal) -> Iterator[tuple[Expr, list[Expr]]]:
-    for x in reversed(goal.variables) if goal.claim is not FALSE else ():
-        if x not in goal.claim.free:
-            about = [h for h in goal.hypotheses if x in h.free]
-            # A hypothesis about an unknown function may tie two of its values together.
-            if not any(e.op in ("apply", "forall") for e in walk(*about)):
-                yield x, about
-
-
-def _without(goal: Goal, prover: Prover, x: Expr) -> Script | None:
-    rest = [h for h in goal.hypotheses if x not in h.free]
-    limits = [h for h in goal.hypotheses if is_bound(h, x)]
-    crossed = [
-        compare(a.args[0], "<" if "<" in (a.op, b.op) else "<=", b.args[1])
-        for a in limits
-        for b in limits
-        if a.args[1] is x and b.args[0] is x and len(a.free | b.free) > 1
-    ]
-    crossed = [c for c in crossed if not known(Goal(tuple(rest), c)).holds(c)]
-    if not plausible(Goal((*rest, *crossed), goal.claim)):
-        return None
-    return keep(establish(Script(goal, prover), crossed), [*rest, *crossed])
 
 
 def mentions(goal: Goal, *ops: str) -> bool:

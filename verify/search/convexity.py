@@ -15,12 +15,12 @@ from verify.kernel.proof import Proof
 from verify.language.expr import ONE, ZERO, Expr, fresh, num, substitute, variables, walk
 from verify.language.logic import compare, conjunction, forall, margin
 from verify.search import sample
+from verify.search.cases import kinks
 from verify.search.estimate import quietly
-from verify.search.factoring import kinks
 from verify.search.identify import rational, simplest
 from verify.search.prover import Prover, Script
+from verify.search.segments import Plan, from_end, slope_of
 from verify.search.shifting import is_polynomial, vanishes
-from verify.search.slopes import Plan, from_end, slope_of
 from verify.search.steps import Bound, bounds, by_evidence, establish, known, split, under
 
 
@@ -45,7 +45,7 @@ def by_diagonal(goal: Goal, prover: Prover) -> Proof | None:
 
 
 def by_tangents(goal: Goal, prover: Prover) -> Proof | None:
-    """Jensen's inequality for two points: a convex function lies above its tangent at their mean."""
+    """Jensen's inequality for two points, from the tangent at their mean."""
     xs = [x for x in variables(goal.claim) if x.kind == "R"]
     if goal.claim.op != "<=" or len(xs) < 3 or kinks(goal.claim):
         return None
@@ -109,12 +109,12 @@ def by_separating(goal: Goal, prover: Prover) -> Proof | None:
     c = num(simplest(rational(float(low)), rational(float(high))))
     for first, second in dict.fromkeys([(goal.claim.op, "<="), ("<=", goal.claim.op)]):
         links = [compare(left, first, c), compare(c, second, right)]
-        tactic = partial(_through, links=links)
-        if all(sample.plausible(goal.show(link)) for link in links):
-            if proof := prover.attempt(tactic, goal, 0.8):
-                return proof
+        if proof := prover.attempt(partial(_through, links=links), goal, 0.8):
+            return proof
     return None
 
 
-def _through(goal: Goal, prover: Prover, links: list[Expr]) -> Proof:
+def _through(goal: Goal, prover: Prover, links: list[Expr]) -> Proof | None:
+    if not all(sample.plausible(goal.show(link)) for link in links):
+        return None
     return establish(Script(goal, prover), links, "On one side, {}").finish(by_evidence)

@@ -16,8 +16,9 @@ from verify.language.statement import Statement
 from verify.search.changes import Change, changed
 from verify.search.discrete.opaque import involves, seems
 from verify.search.discrete.recurrences import induct_on
-from verify.search.instances import Instance, cited_instances, matches, use
+from verify.search.instances import Instance, cited_instances, use
 from verify.search.isolate import roots
+from verify.search.matching import matches
 from verify.search.plane import in_coordinates
 from verify.search.prover import Prover, Script, Stuck, Tactic
 from verify.search.sample import plausible

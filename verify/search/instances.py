@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
 from itertools import islice, permutations
@@ -13,20 +13,20 @@ from verify.calculus.sign import NON_ZERO
 from verify.kernel import logic
 from verify.kernel.derivative import table
 from verify.kernel.goal import Goal
+from verify.kernel.model import fits
 from verify.kernel.proof import Proof, cite
 from verify.kernel.theorem import lemma
 from verify.language.expr import ONE, RELATIONS, ZERO, Expr, I, substitute, walk
 from verify.language.logic import compare, conjuncts, margin
 from verify.language.parser import read_statement
-from verify.search.factoring import by_each_piece, pieces
+from verify.search.cases import by_each_piece, pieces
+from verify.search.matching import FIELD, Images, matches
 from verify.search.prover import Prover, Script, Stuck, Tactic
 from verify.search.sample import plausible
 from verify.search.steps import establish, keep, known, only, under
 
+TEXTBOOK = Path(__file__).with_name("textbook.claims")
 MAX_INSTANCES = 12  # Of one lemma.
-FIELD = frozenset({"+", "-", "*", "/", "neg", "num"})
-
-Images = Mapping[Expr, Expr]
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,9 +76,9 @@ def _instance(
         use(script, formula, [images[x] for x in bound], words)
         keep(script, [h for h in script.goal.hypotheses if h is not formula or h in before])
 
-    if all("ZRC".index(images[x].kind) <= "ZRC".index(x.kind) for x in bound):
-        if all(plausible(goal.show(part)) for part in conjuncts(substitute(guard, images))):
-            yield Instance(substitute(body, images), add)
+    typed = all(fits(images[x], x.kind) for x in bound)
+    if typed and all(plausible(goal.show(part)) for part in conjuncts(substitute(guard, images))):
+        yield Instance(substitute(body, images), add)
 
 
 def cited_instances(goal: Goal, prover: Prover) -> Iterator[Instance]:
@@ -100,59 +100,6 @@ def _nothing(script: Script, formula: Expr) -> None:
 
 def _cite(script: Script, formula: Expr) -> None:
     script.do(cite, formula)
-
-
-def matches(formula: Expr, terms: Sequence[Expr]) -> Iterator[Images]:
-    """Values for a universal formula's variables under which its largest subterms occur."""
-    _, body, *bound = formula.args
-    free = set(bound)
-    sides = [e for e in walk(body) if e.kind != "B" and e.args and e.free & free]
-    patterns = sorted(sides, key=lambda e: (-len(e.free & free), -e.size))
-    patterns = [p for p in patterns if p.op not in FIELD or p.size >= 7][:12]
-    namesakes = {x: t for x in bound for t in terms if t.op == "var" and t.name == x.name}
-    seen: set[tuple[Expr, ...]] = set()
-
-    def extend(images: dict[Expr, Expr], depth: int) -> Iterator[dict[Expr, Expr]]:
-        if len(images) == len(bound):
-            yield images
-            return
-        for pattern in patterns if depth < 4 else ():
-            if not pattern.free & free <= images.keys():
-                for term in terms:
-                    if term.op == pattern.op and (
-                        more := _match(pattern, term, dict(images), free)
-                    ):
-                        yield from extend(more, depth + 1)
-        if len(whole := namesakes | images) == len(bound):
-            yield whole
-
-    first = [namesakes] if len(namesakes) == len(bound) else []
-    for images in (*first, *islice(extend({}, 0), 200)):
-        if (key := tuple(images[x] for x in bound)) not in seen:
-            seen.add(key)
-            yield images
-
-
-def _match(
-    pattern: Expr, term: Expr, images: dict[Expr, Expr], free: set[Expr]
-) -> dict[Expr, Expr] | None:
-    pairs, seen = [(pattern, term)], set()
-    while pairs:
-        p, t = pair = pairs.pop()
-        if pair in seen:
-            continue
-        seen.add(pair)
-        if p in free:
-            if t.kind == "B" or images.setdefault(p, t) is not t:
-                return None
-        elif p.free.isdisjoint(free):
-            if p is not t:
-                return None
-        elif (p.op, p.name, len(p.args)) == (t.op, t.name, len(t.args)):
-            pairs += zip(p.args, t.args, strict=True)
-        else:
-            return None
-    return images
 
 
 def _by_search(formula: Expr) -> Instance:
@@ -197,7 +144,7 @@ def _table_bounds(goal: Goal, calls: Sequence[Expr]) -> Iterator[Instance]:
 
 
 def _monotone(goal: Goal, calls: Sequence[Expr]) -> Iterator[Instance]:
-    """A monotone function at two ordered arguments, or a power with a base or exponent in common."""
+    """A monotone function at ordered arguments, or two powers that share base or exponent."""
     for u, v in islice((pair for pair in permutations(calls, 2) if _alike(*pair)), 30):
         a, b = next((a, b) for a, b in zip(u.args, v.args, strict=True) if a is not b)
         ordered = known(goal).signs(a - b) & NON_ZERO != NON_ZERO
@@ -218,7 +165,7 @@ def _alike(u: Expr, v: Expr) -> bool:
 def textbook() -> dict[str, Expr]:
     from verify.language.claims import read_claims
 
-    entries = read_claims(Path(__file__).with_name("textbook.claims")).entries
+    entries = read_claims(TEXTBOOK).entries
     return {entry.id: lemma(entry.statement) for entry in entries if entry.statement}
 
 

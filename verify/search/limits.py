@@ -13,8 +13,9 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import MINUS_OO, OO, ZERO, Expr, fresh, is_infinite, substitute
 from verify.language.logic import compare
-from verify.search import slopes
-from verify.search.factoring import kinks, seen
+from verify.search import segments, slopes
+from verify.search.cases import kinks
+from verify.search.factoring import seen
 from verify.search.prover import Prover
 from verify.search.steps import Bound, bounds, known, split
 
@@ -38,9 +39,9 @@ def _is_closed(goal: Goal, x: Expr) -> bool:
     return x.kind != "R" or len({b.lower for b in bounds(known(goal), x) if not b.strict}) == 2
 
 
-def _options(goal: Goal, prover: Prover, plan: slopes.Plan) -> Iterator[partial[Proof | None]]:
+def _options(goal: Goal, prover: Prover, plan: segments.Plan) -> Iterator[partial[Proof | None]]:
     facts, x, f = known(goal), plan.x, plan.f
-    signs = seen(goal, slopes.slope_of(goal, f, x)) & NON_ZERO
+    signs = seen(goal, segments.slope_of(goal, f, x)) & NON_ZERO
     if signs == NON_ZERO:
         return
     lower = signs != NEGATIVE
@@ -56,14 +57,14 @@ def _options(goal: Goal, prover: Prover, plan: slopes.Plan) -> Iterator[partial[
 
 
 def _from_limit(
-    goal: Goal, prover: Prover, plan: slopes.Plan, end: Bound, value: Expr
+    goal: Goal, prover: Prover, plan: segments.Plan, end: Bound, value: Expr
 ) -> Proof | None:
-    if case := slopes.needs_split(goal, plan):
+    if case := segments.needs_split(goal, plan):
         return split(goal, prover, case)
     if not end.strict:
         return split(goal, prover, end._replace(strict=True).formula)
     x, f = plan.x, plan.f
-    script = slopes.scaled(goal, prover, plan)
+    script = segments.scaled(goal, prover, plan)
     hypotheses = script.goal.hypotheses
     script.do(logic.have, compare(ZERO, "<=", value))
     s = fresh(x.name, "R", script.goal.claim, *script.goal.hypotheses)
@@ -71,7 +72,7 @@ def _from_limit(
     script.do(
         rises_from,
         *(s, substitute(f, {x: s}), end.at, 1 if end.lower else -1, x, goal.claim.op, _TERMS),
-        by=partial(slopes.along, hypotheses=hypotheses, x=x, s=s, end=end),
+        by=partial(segments.along, hypotheses=hypotheses, x=x, s=s, end=end),
         note=(words, x, end.at, f, value),
     )
-    return slopes.by_transitivity(script, f, value)
+    return segments.by_transitivity(script, f, value)

@@ -14,7 +14,8 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import RELATIONS, Expr, product, total, walk
 from verify.language.logic import compare, margin
-from verify.search.instances import FIELD, Instance, instances
+from verify.search.instances import Instance, instances
+from verify.search.matching import FIELD
 from verify.search.polynomials import Atoms, conclude, ranges
 from verify.search.prover import Prover, Script
 from verify.search.simplex import combine
@@ -116,9 +117,9 @@ def _out_of_reach(atoms: Atoms, target: fmpq_mpoly, facts: list[Fact]) -> bool:
     spoken_of = {k for fact in facts for k in atoms.present(fact.p)}
     for k in set(atoms.present(target)) - spoken_of:
         g = atoms.generators[k]
-        if g.op != "var" and len(ranges(atoms.facts, g)) < 2:
-            if not atoms.termwise_positive(target - atoms.coefficients(target, k)[0]):
-                return True
+        unbounded = g.op != "var" and len(ranges(atoms.facts, g)) < 2
+        if unbounded and not atoms.termwise_positive(target - atoms.coefficients(target, k)[0]):
+            return True
     return False
 
 

@@ -26,7 +26,8 @@ from verify.language.expr import (
     walk,
 )
 from verify.language.logic import compare, margin
-from verify.search.factoring import is_normal, seen, settle_sign
+from verify.search.cases import settle_sign
+from verify.search.factoring import is_normal, seen
 from verify.search.polynomials import Atoms
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible

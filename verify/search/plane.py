@@ -121,7 +121,7 @@ def by_majorant(goal: Goal, prover: Prover) -> Proof | None:
 
 
 def by_worst_ray(goal: Goal, prover: Prover) -> Proof | None:
-    """On a circle |f| may be largest on an axis, as it is if its power series has one sign there."""
+    """On a circle |f| may be largest on an axis, where its power series has one sign."""
     found = None if prover.nested(by_worst_ray) > 1 else _analytic_modulus(goal)
     if found is None or [z.kind for z in found[0].free] != ["C"]:
         return None
@@ -135,5 +135,6 @@ def by_worst_ray(goal: Goal, prover: Prover) -> Proof | None:
         if bound is not goal.claim and all(sample.plausible(goal.show(c)) for c in (bound, weaker)):
             script = Script(goal, prover)
             script.do(logic.have, bound, by=only(bound, by_majorant), note=("First, {}", bound))
-            return script.do(logic.have, weaker, by=under(goal.hypotheses), note=("Then {}", weaker)).finish()
+            script.do(logic.have, weaker, by=under(goal.hypotheses), note=("Then {}", weaker))
+            return script.finish()
     return None

@@ -6,7 +6,7 @@ If no coefficient is negative, neither is the polynomial; the coefficients have 
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import combinations
 from typing import NamedTuple
 
@@ -50,9 +50,9 @@ def _finish(goal: Goal, prover: Prover, atoms: Atoms, found: Positive, below: Ex
     facts = known(goal)
     premises = [*dict.fromkeys(found.premises), *atoms.sign_facts(), compare(below, ">", 0)]
     for premise in premises:  # A range that may be a single point is a case of its own.
-        if premise.op == "<" and facts.signs(margin(premise)) == NON_NEGATIVE:
-            if not sample.plausible(goal.show(premise)) or not prover.prove(goal.show(premise)):
-                return split(goal, prover, premise)
+        doubtful = premise.op == "<" and facts.signs(margin(premise)) == NON_NEGATIVE
+        if doubtful and not prover.prove(goal.show(premise)):
+            return split(goal, prover, premise)
     if goal.claim.op == "<" and known(goal.given(*premises)).surface(found.term) != POSITIVE:
         weak = [p for p in premises if p.op == "<=" and p.free]
         for p in weak:
@@ -123,9 +123,9 @@ class _Expansion:
                 found.append(Positive(inner.term * weight, inner.premises))
             else:
                 return Positive(total(f.term for f in found), (*premises, *_premises(found)))
-        if self.delegate and gone and len(expr.free) < len(self.atoms.goal.claim.free):
-            if self.prover.within(self.atoms.goal.show(claim), 0.5):
-                return Positive(expr, (claim,))
+        smaller = gone and len(expr.free) < len(self.atoms.goal.claim.free)
+        if self.delegate and smaller and self.prover.within(self.atoms.goal.show(claim), 0.5):
+            return Positive(expr, (claim,))
         return None
 
     def _expansions(
@@ -139,7 +139,7 @@ class _Expansion:
             for extra in ranges(self.atoms.facts, g):
                 if not any(b.lower == extra.lower and not b.at.free for b in own):
                     own.append(extra)
-            lows, highs = ([b for b in own if b.lower == side] or [None] for side in (True, False))
+            lows, highs = _on_side(own, lower=True), _on_side(own, lower=False)
             choices += [(k, low, high) for low in lows for high in highs if low or high]
         for k, low, high in sorted(choices, key=self._promise):
             if found := self._between(p, k, low, high):
@@ -208,6 +208,10 @@ class _Expansion:
         root = self.ring.expr(a * self.ring.context.gen(k) + b / 2)
         rest = self.ring.times(a, c) - self.ring.times(b, b) / 4
         return [(self.ring.one, root**2 / lead), (rest, 1 / lead)], [compare(ZERO, "<", lead)]
+
+
+def _on_side(ends: list[Bound], lower: bool) -> Sequence[Bound | None]:
+    return [end for end in ends if end.lower == lower] or (None,)
 
 
 def _premises(parts: list[Positive]) -> tuple[Expr, ...]:

@@ -23,7 +23,9 @@ def combine(
         for key in vector:
             rows.setdefault(key, len(rows))
     scales = [max(map(abs, vector.values()), default=fmpq(1)) for vector in (*columns, target)]
-    starts, indices, values = [], [], []
+    starts: list[int] = []
+    indices: list[int] = []
+    values: list[float] = []
     marked = set(wanted)
     for j, column in enumerate(columns):
         starts.append(len(indices))
@@ -40,7 +42,7 @@ def combine(
     lp.row_lower_, lp.row_upper_ = np.array([*sums, 0.0]), np.array([*sums, np.inf])
     lp.a_matrix_.start_, lp.a_matrix_.index_ = starts, [*indices, len(rows)]
     lp.a_matrix_.value_ = [*values, -1.0]
-    solver = highspy.Highs()
+    solver = highspy.Highs()  # type: ignore[no-untyped-call]
     for option, value in (("output_flag", False), ("threads", 1), ("presolve", "off")):
         solver.setOptionValue(option, value)
     solver.setOptionValue("simplex_iteration_limit", 5000)
@@ -79,7 +81,6 @@ def solve_near(
         pivot = next(j for j, c in enumerate(row) if c)
         if pivot == len(columns):
             return None
-        weights[pivot] = row[-1] - sum(
-            row[j] * guess[j] for j in range(pivot + 1, len(columns)) if row[j]
-        )
+        others = (row[j] * guess[j] for j in range(pivot + 1, len(columns)) if row[j])
+        weights[pivot] = row[-1] - sum(others, fmpq(0))
     return weights

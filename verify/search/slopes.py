@@ -5,17 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 from itertools import combinations, islice
-from typing import NamedTuple
 
-from verify.calculus.derivative import derivative
 from verify.calculus.domain import defined, implied
 from verify.calculus.ring import as_power, combination
-from verify.calculus.sign import NEGATIVE, NON_ZERO, NULL, POSITIVE
-from verify.calculus.signs import Context, context
+from verify.calculus.sign import NEGATIVE, NON_ZERO, POSITIVE
+from verify.calculus.signs import Context
 from verify.errors import Rejected
-from verify.kernel import logic
-from verify.kernel.algebra import algebra
-from verify.kernel.derivative import rises
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import (
@@ -23,41 +18,31 @@ from verify.language.expr import (
     RELATIONS,
     ZERO,
     Expr,
-    fresh,
     node,
     substitute,
     variables,
 )
 from verify.language.logic import compare, margin, negation
 from verify.search import sample
-from verify.search.factoring import kinks, seen, threshold
+from verify.search.cases import kinks
+from verify.search.factoring import seen
 from verify.search.isolate import roots
 from verify.search.polynomials import Atoms
-from verify.search.prover import Prover, Script, Tactic
+from verify.search.prover import Prover, Tactic
+from verify.search.segments import (
+    Plan,
+    around,
+    from_both_ends,
+    from_end,
+    slope_of,
+)
 from verify.search.shifting import vanishes
 from verify.search.steps import (
-    Bound,
     bounds,
-    by_evidence,
-    establish,
-    is_bound,
-    keep,
     known,
     linear_in,
-    only,
-    rename,
     split,
-    under,
 )
-
-
-class Plan(NamedTuple):
-    """Differentiate f, the margin divided by a positive scale, in x."""
-
-    cost: tuple[int, ...]
-    x: Expr
-    f: Expr
-    scale: Expr
 
 
 def by_slopes(goal: Goal, prover: Prover) -> Proof | None:
@@ -175,11 +160,6 @@ def _varying_part(goal: Goal, scale: Expr, x: Expr) -> Expr | None:
     return part
 
 
-def slope_of(goal: Goal, f: Expr, x: Expr) -> Expr:
-    s = fresh(x.name, "R", f, goal.claim, *goal.hypotheses)
-    return substitute(derivative(substitute(f, {x: s}), s), {s: x})
-
-
 def _tactics(goal: Goal, plan: Plan, prover: Prover) -> Iterator[Tactic]:
     facts, (_, x, f, _) = known(goal), plan
     slope = slope_of(goal, f, x)
@@ -198,12 +178,12 @@ def _tactics(goal: Goal, plan: Plan, prover: Prover) -> Iterator[Tactic]:
                 break
         return
     for point in _turning_points(goal, f, slope, x):
-        yield partial(_around, plan=plan, point=point)
+        yield partial(around, plan=plan, point=point)
     lows, highs = ([b for b in ends if b.lower == side] for side in (True, False))
     if lows and highs:
         for g in _slope_signs(goal, slope, x):
             if seen(goal, slope_of(goal, g, x)) & NON_ZERO == NEGATIVE:
-                yield partial(_from_both_ends, plan=plan, g=g, low=lows[0], high=highs[0])
+                yield partial(from_both_ends, plan=plan, g=g, low=lows[0], high=highs[0])
                 break
 
 
@@ -255,189 +235,3 @@ def _slope_signs(goal: Goal, slope: Expr, x: Expr) -> Iterator[Expr]:
         up, down = (combination({m: s * c for m, c in terms.items() if s * c > 0}) for s in (1, -1))
         if facts.signs(up) == POSITIVE == facts.signs(down):
             yield node("log", up) - node("log", down)
-
-
-def scaled(goal: Goal, prover: Prover, plan: Plan) -> Script:
-    script, claim = Script(goal, prover), compare(ZERO, goal.claim.op, plan.f)
-    if plan.scale is ONE:
-        return script if claim is goal.claim else script.do(algebra, ONE, claim)
-    establish(script, [compare(plan.scale, ">", 0)])
-    return script.do(algebra, 1 / plan.scale, claim, note=("Divide by {}", plan.scale))
-
-
-def needs_split(goal: Goal, plan: Plan) -> Expr | None:
-    """A scale that may vanish leaves a case of its own."""
-    facts = known(goal)
-    for f, _ in facts.factors(plan.scale).powers:
-        signs = facts.signs(f)
-        if signs & NULL and signs != NULL and (side := signs & NON_ZERO) != NON_ZERO:
-            return threshold(facts, f, side)
-    return None
-
-
-def from_end(goal: Goal, prover: Prover, plan: Plan, end: Bound) -> Proof | None:
-    """f moves away from zero as x moves away from this end."""
-    if case := needs_split(goal, plan):
-        return split(goal, prover, case)
-    _, x, f, _ = plan
-    start = substitute(f, {x: end.at})
-    strict = goal.claim.op == "<" and not (
-        sample.plausible(goal.show(compare(start, ">", 0))) and seen(goal, start) == POSITIVE
-    )
-    if strict and not end.strict:
-        return split(goal, prover, end._replace(strict=True).formula)
-    script = scaled(goal, prover, plan)
-    base = compare(ZERO, "<" if goal.claim.op == "<" and not strict else "<=", start)
-    hypotheses = script.goal.hypotheses
-    script.do(logic.have, base, note=("At {} = {} it holds", x, end.at))
-    moves(script, hypotheses, f, x, end, "<" if strict else "<=")
-    return by_transitivity(script, f, start)
-
-
-def moves(
-    script: Script, hypotheses: tuple[Expr, ...], f: Expr, x: Expr, end: Bound, relation: str
-) -> None:
-    """Add that f at x is at least f at the end."""
-    s = fresh(x.name, "R", script.goal.claim, *script.goal.hypotheses)
-    template = substitute(f, {x: s})
-    segment = (template, end.at, x) if end.lower else (-template, x, end.at)
-    words = "The difference " + ("rises" if end.lower else "falls")
-    note = (words + " with {}, by the sign of its derivative", x)
-    on_segment = partial(along, hypotheses=hypotheses, x=x, s=s, end=end)
-    script.do(rises, s, *segment, relation, by=on_segment, note=note)
-
-
-def by_transitivity(script: Script, f: Expr, start: Expr) -> Proof:
-    relation = script.goal.hypotheses[-1].op
-    step = compare(ZERO, relation, f - start)
-    script.do(logic.have, step, by=only(step, partial(_restated, like=script.goal.hypotheses[-1])))
-    claim = compare(ZERO, script.goal.claim.op, node("+", f - start, start))
-    return script.do(algebra, ONE, claim).finish(by_evidence)
-
-
-def _restated(goal: Goal, prover: Prover, like: Expr) -> Proof | None:
-    return Script(goal, prover).do(algebra, ONE, like).finish(by_evidence)
-
-
-def along(
-    goal: Goal, prover: Prover, hypotheses: tuple[Expr, ...], x: Expr, s: Expr, end: Bound
-) -> Proof | None:
-    """Prove a claim about the point s of the segment, from what it inherits from x."""
-    if known(goal).holds_at_sight(goal.claim):
-        return by_evidence(goal, prover)
-    script = Script(goal, prover)
-    segment = [h for h in goal.hypotheses if s in h.free]
-    if not segment:
-        return keep(script, hypotheses).finish()
-    keep(script, [*hypotheses, *segment])
-    relation = segment[0].op
-    inherited = [h for h in segment if x not in h.free]
-    limits = [b for b in bounds(context(hypotheses), x) if b != end]
-    for b in limits:
-        beyond = b.lower != end.lower
-        strict = b.strict if not beyond or relation != "<" else True
-        formula = Bound(s, b.at, b.lower, strict).formula
-        if (beyond or sample.plausible(goal.show(formula))) and script.maybe(logic.have, formula):
-            inherited.append(formula)
-    for h in hypotheses:
-        if x in h.free and h.op in RELATIONS and not is_bound(h, x):
-            moved = substitute(h, {x: s})
-            free = tuple(k for k in (*hypotheses, *inherited) if x not in k.free)
-            if not context(free).holds(moved) and sample.plausible(goal.show(moved)):
-                if script.maybe(logic.have, moved, share=0.1):
-                    inherited.append(moved)
-    keep(script, [*(h for h in hypotheses if x not in h.free), *inherited])
-    if x.kind == "R" and x not in script.goal.claim.free:
-        rename(script, s, x)
-    return script.finish()
-
-
-def _around(goal: Goal, prover: Prover, plan: Plan, point: Expr) -> Proof | None:
-    """f falls up to a point, and rises from there."""
-    if case := needs_split(goal, plan):
-        return split(goal, prover, case)
-    x = plan.x
-
-    def side(case: Goal, prover: Prover) -> Proof | None:
-        lower = case.hypotheses[-1].args[1] is x
-        end = Bound(x, point, lower, case.hypotheses[-1].op == "<")
-        if proof := by_evidence(case, prover):
-            return proof
-        return from_end(case, prover, plan, end)
-
-    if known(goal).signs(x - point) & NON_ZERO != NON_ZERO:
-        return None
-    return split(goal, prover, compare(point, "<=", x), by=side)
-
-
-def _from_both_ends(
-    goal: Goal, prover: Prover, plan: Plan, g: Expr, low: Bound, high: Bound
-) -> Proof | None:
-    """The slope has the sign of g, which falls: so f rises and then falls."""
-    if case := needs_split(goal, plan):
-        return split(goal, prover, case)
-    _, x, f, _ = plan
-    for end in (low, high):
-        if not end.strict:
-            return split(goal, prover, end._replace(strict=True).formula)
-
-    def side(case: Goal, prover: Prover) -> Proof:
-        rising = case.hypotheses[-1].args[0] is ZERO
-        end = low if rising else high
-        start = substitute(f, {x: end.at})
-        script = scaled(case, prover, plan)
-        script.do(
-            logic.have,
-            compare(ZERO, goal.claim.op if seen(goal, start) == POSITIVE else "<=", start),
-            by=under(goal.hypotheses),
-        )
-        relation = "<=" if script.goal.hypotheses[-1].op == goal.claim.op else "<"
-        s = fresh(x.name, "R", script.goal.claim, *script.goal.hypotheses)
-        template = substitute(f, {x: s})
-        segment = (template, end.at, x) if rising else (-template, x, end.at)
-        on_segment = partial(along, hypotheses=goal.hypotheses, x=x, s=s, end=end)
-
-        def premise(inner: Goal, prover: Prover) -> Proof | None:
-            if inner.claim is not compare(ZERO, relation, derivative(segment[0], s)):
-                return on_segment(inner, prover)
-            t = fresh(x.name, "R", inner.claim, *inner.hypotheses)
-            ends = (s, x) if rising else (x, s)
-            within = partial(_between, outer=goal, x=x, t=t)
-            steps = Script(inner, prover)
-            steps.do(rises, t, -substitute(g, {x: t}), *ends, relation, by=within)
-            there = substitute(g, {x: s})
-            facts = [case.hypotheses[-1], steps.goal.hypotheses[-1]]
-            sign_there = compare(ZERO, relation, there if rising else -there)
-            steps.do(logic.have, sign_there, by=only(sign_there, under(facts, _by_adding)))
-            return keep(
-                steps, [*(h for h in inner.hypotheses if h is not facts[0]), sign_there]
-            ).finish()
-
-        script.do(rises, s, *segment, relation, by=premise)
-        return by_transitivity(script, f, start)
-
-    proof = split(goal, prover, compare(ZERO, "<=", g), by=side)
-    words = "In {} the difference first rises and then falls, so it is least at {} or {}"
-    return proof.step.close(*proof.parts, note=(words, x, low.at, high.at))
-
-
-def _by_adding(goal: Goal, prover: Prover) -> Proof | None:
-    """The margin is the sum of those of the hypotheses."""
-    claim = compare(ZERO, goal.claim.op, node("+", *map(margin, goal.hypotheses)))
-    return Script(goal, prover).do(algebra, ONE, claim).finish(by_evidence)
-
-
-def _between(goal: Goal, prover: Prover, outer: Goal, x: Expr, t: Expr) -> Proof | None:
-    """Prove a claim about a point t between two that lie in the range of x."""
-    script = Script(goal, prover)
-    linear = [
-        h for h in goal.hypotheses if h in outer.hypotheses or any(a.op == "var" for a in h.args)
-    ]
-    keep(script, linear)
-    if t not in goal.claim.free:
-        return script.finish()
-    inherited = [b._replace(subject=t).formula for b in bounds(known(outer), x)]
-    inherited = [formula for formula in inherited if sample.plausible(goal.show(formula))]
-    establish(script, inherited)
-    keep(script, [*(h for h in outer.hypotheses if x not in h.free), *inherited])
-    return (rename(script, t, x) if x.kind == "R" else script).finish()

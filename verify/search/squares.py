@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+import operator
+from collections.abc import Iterable, Iterator, Sequence
 from fractions import Fraction
+from functools import reduce
 from itertools import combinations, product
 from math import prod
 from typing import NamedTuple
@@ -44,7 +46,7 @@ def by_squares(goal: Goal, prover: Prover) -> Proof | None:
         return None
     sides = [-f if s & NEGATIVE else f for f, s in stated if f.kind != "C" and f.free]
     sides += [
-        g if s & 4 else -g
+        -g if s & NEGATIVE else g
         for g, s in zip(atoms.generators, atoms.signs, strict=True)
         if s & NON_ZERO != NON_ZERO
     ]
@@ -73,14 +75,15 @@ def by_squares(goal: Goal, prover: Prover) -> Proof | None:
 def _scales(atoms: Atoms, p: fmpq_mpoly, facts: list[fmpq_mpoly]) -> Iterator[fmpq_mpoly]:
     yield atoms.ring.one
     gens = [(atoms.ring.context.gen(k), atoms.signs[k]) for k in atoms.present(p)]
-    for scale in (
-        sum(g for g, _ in gens),
-        sum(g**2 for g, _ in gens),
-        1 + sum(g**2 for g, _ in gens),
-    ):
+    linear, square = (_total(g**n for g, _ in gens) for n in (1, 2))
+    for scale in (linear, square, 1 + square):
         if atoms.facts.holds(compare(atoms.ring.expr(scale), ">", 0)):
             yield scale
             return
+
+
+def _total(terms: Iterable[fmpq_mpoly]) -> fmpq_mpoly:
+    return reduce(operator.add, terms)
 
 
 def _degrees(p: fmpq_mpoly) -> set[int]:
@@ -191,7 +194,7 @@ def _range(block: Block, gram: Matrix) -> Block:
         rows[k] /= rows[k, pivot]
         others = np.arange(len(rows)) != k
         rows[others] -= np.outer(rows[others, pivot], rows[k])
-    basis = [sum(_simple(c) * b for c, b in zip(row, block.basis, strict=True)) for row in rows]
+    basis = [_total(_simple(c) * b for c, b in zip(row, block.basis, strict=True)) for row in rows]
     return Block(block.factors, basis)
 
 
@@ -212,7 +215,7 @@ def _squares(atoms: Atoms, blocks: list[Block], entries: Iterator[fmpq]) -> Expr
             if pivot < 0 or (pivot == 0 and any(gram[k, j] for j in range(k, n))):
                 return None
             if pivot:
-                root = sum(gram[k, j] / pivot * basis[j] for j in range(k, n))
+                root = _total(gram[k, j] / pivot * basis[j] for j in range(k, n))
                 terms.append(num(pivot) * weight * atoms.ring.expr(root) ** 2)
                 for i, j in _pairs(n):
                     if i > k:

@@ -10,15 +10,17 @@ from verify.language.expr import RELATIONS
 from verify.language.logic import negation
 from verify.search import (
     boxes,
+    cases,
     chaining,
     changes,
     connectives,
-    convexity,
     constant,
+    convexity,
     corners,
     expand,
     factoring,
     guidance,
+    hypotheses,
     integrals,
     limits,
     linear,
@@ -98,7 +100,7 @@ def _unequal(goal: Goal) -> bool:
 def _wide(goal: Goal) -> bool:
     """Whether there are atoms that are best left whole, or hypotheses that are not mere bounds."""
     coupled = any(h.op == "forall" or (len(h.free) > 1 and h.size > 3) for h in goal.hypotheses)
-    return _inequality(goal) and (coupled or _complex(goal) or len(factoring.kinks(goal.claim)) > 2)
+    return _inequality(goal) and (coupled or _complex(goal) or len(cases.kinks(goal.claim)) > 2)
 
 
 def _narrow(goal: Goal) -> bool:
@@ -115,7 +117,7 @@ MOVES = (
     Move(chaining.by_equal_terms, _atom),
     Move(chaining.by_chaining, _inequality, 0.4),
     Move(relevance.by_forgetting, _atom, 0.7),
-    Move(connectives.by_dropping, _inequality, 0.7, eager=True),
+    Move(hypotheses.by_dropping, _inequality, 0.7, eager=True),
     Move(linear.by_adding, _inequality, 0.3),
     Move(integrals.by_convergence, integrals.has_integrals),
     Move(integrals.by_comparison, integrals.has_integrals, 0.4),
@@ -172,11 +174,11 @@ MOVES = (
     Move(plane.by_majorant, _complex_inequality, 0.6),
     Move(plane.by_worst_ray, _complex_inequality, 0.6),
     Move(plane.by_coordinates, _complex, 0.7, eager=True),
-    Move(factoring.by_kinks, _atom, FINAL),
-    Move(factoring.by_punctures, _real, FINAL),
+    Move(cases.by_punctures, _real, FINAL),
+    Move(cases.by_kinks, _atom, FINAL),
     Move(convexity.by_tangents, _several, 0.8, eager=True),
     Move(convexity.by_diagonal, _several, 0.8, eager=True),
-    Move(factoring.by_missing_signs, _real, FINAL),
+    Move(cases.by_missing_signs, _real, FINAL),
     Move(peeling.by_plain_logarithms, _inequality, 0.8, eager=True),
     Move(peeling.by_plain_powers, _inequality, 0.7, eager=True),
     Move(changes.by_generalising, _several, 0.6, eager=True),
@@ -239,16 +241,15 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
         return proof
     if claim.op == "or" and (proof := connectives.by_one_part(goal, prover)):
         return proof
-    if script := connectives.tidied(goal, prover) or factoring.without_kinks(goal, prover):
+    if script := hypotheses.tidied(goal, prover) or cases.without_kinks(goal, prover):
         return script.finish()
     boxed = not (
         early or touches or has_unknowns(goal) or has_aggregates(goal) or ranges.is_analytic(goal)
     )
     if boxed and (proof := prover.attempt(boxes.by_few_boxes, goal, 0.3)):
         return proof
-    if connectives.seems_empty(goal):
-        if proof := prover.attempt(connectives.by_contradiction, goal, 0.3):
-            return proof
+    if proof := prover.attempt(connectives.by_contradiction, goal, 0.3):
+        return proof
     if claim.op in RELATIONS and known(goal).holds(negation(claim)):  # Too slightly for samples.
         return None
     return take_turns(MOVES, goal, prover)

@@ -42,7 +42,7 @@ def respell(tokens: Sequence[Token], declared: Container[str]) -> list[Token]:
             out += token.spelt(*_SIGNS[text].split())
         elif (
             text[:1] == "." and is_number(text) and k > label
-        ):  # Or `0.. .5` would be spelt `0...5`.
+        ):  # Else `0.. .5` reads `0...5`.
             out += token.spelt("0" + text)
         elif not text.isascii():
             out += token.spelt(*_unicode(text))
