@@ -174,13 +174,13 @@ MOVES = (
     Move(plane.by_majorant, _complex_inequality, 0.6),
     Move(plane.by_worst_ray, _complex_inequality, 0.6),
     Move(plane.by_coordinates, _complex, 0.7, eager=True),
+    Move(peeling.by_plain_powers, _inequality, 0.6, eager=True),
     Move(cases.by_punctures, _real, FINAL),
     Move(cases.by_kinks, _atom, FINAL),
     Move(convexity.by_tangents, _several, 0.8, eager=True),
     Move(convexity.by_diagonal, _several, 0.8, eager=True),
     Move(cases.by_missing_signs, _real, FINAL),
     Move(peeling.by_plain_logarithms, _inequality, 0.8, eager=True),
-    Move(peeling.by_plain_powers, _inequality, 0.7, eager=True),
     Move(changes.by_generalising, _several, 0.6, eager=True),
     Move(slopes.by_evident_slope, _several, 0.8, eager=True),
     Move(connectives.by_contraposition, _inequality, 0.8),
@@ -235,8 +235,10 @@ def _attack(goal: Goal, prover: Prover) -> Proof | None:
     if touches and (proof := prover.attempt(boxes.by_precision, goal)):
         return proof
     early = not touches and boxes.comes_first(goal, prover)
+    allowed = prover.left
     if early and (proof := prover.attempt(boxes.by_boxes, goal, 0.9)):
         return proof
+    prover.left = max(prover.left, 0.7 * allowed)  # Boxes never starve the other tactics.
     if proof := prover.attempt(by_evidence, goal):
         return proof
     if claim.op == "or" and (proof := connectives.by_one_part(goal, prover)):
