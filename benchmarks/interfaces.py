@@ -20,9 +20,8 @@ EASY = (
     "log(x + {k}) > 0 for x in [1, 5]",
 )
 MANY_BOXES = (
-    "sin(9*a + b)*sin(9*b + c) + sin(9*c + d)*sin(9*d + f) + sin(9*f + g)*sin(9*g + a)"
-    " + sin(a + b + c + d + f + g) - sin(a + b + c + d + f + g + 0.1) < 3.1"
-    " for a, b, c, d, f, g in [0, 2]"
+    "sin(a + b*c)*cos(d + f*g) + cos(a + b*c)*sin(d + f*g)"
+    " < sin(a + b*c + d + f*g) + 0.012 + a*b*c*d*f*g/100 for a, b, c, d, f, g in [0, 1]"
 )
 LONG_SUM = " + ".join(f"sin({j}*x)/{j}" for j in range(1, 101))
 

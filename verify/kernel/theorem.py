@@ -53,7 +53,8 @@ def _goals(statement: Statement) -> Iterator[Goal]:
                 known = known.given(*equations, every_step)
             pending = ()
         yield known.show(defined_with(formula, starts))
-        last, known = known.show(_lowered(formula)), known.given(_lowered(formula))
+        lowered = _lowered(formula)
+        last, known = known.show(lowered), known.given(lowered)
     yield last
 
 
