@@ -112,6 +112,8 @@ def around(claim, hypotheses, xs=("x", "y"), point=("0", "0")):
         ("sin(x*y) <= x^2 + y^2", SQUARE),
         ("sin(x) + sin(y) >= 0", "0 <= x <= 1/2 and 0 <= y <= 1/2"),
         ("sin(y) <= 2*x", "0 <= x <= 1/8 and 0 <= y <= x"),
+        ("sin(x) + sin(y) <= 0", "-1/2 <= x <= 0 and -1/2 <= y <= 0"),
+        ("sin(x*y) <= x^2 + y^2", f"{SQUARE} and (x <= 0 or y <= 0) and 0 <= sqrt(1 + sgn(x*y))"),
     ],
 )
 def test_a_contact_point_in_two_variables(claim, hypotheses):
@@ -128,6 +130,9 @@ def test_a_contact_point_in_two_variables(claim, hypotheses):
         ("9*x^3 <= x^2 + y^2", SQUARE, "xy", "00", "does not show"),
         ("x + y >= 0", "-1/8 <= x <= 0 and 0 <= y <= 1/8", "xy", "00", "does not show"),
         ("y < x", "0 <= x <= 1/8 and 0 <= y <= x", "xy", "00", "does not show"),
+        ("3*x*y <= x^2 + y^2", "-1/8 <= x <= 0 and -1/8 <= y <= 0", "xy", "00", "does not show"),
+        ("x >= 1", "7/8 <= x <= 9/8", "x", "1", "does not show"),
+        ("(x + 1)^3 <= (x + 1)^2", "7/8 <= x <= 9/8", "x", ["-1"], "does not show"),
         ("x^3 <= x^2 + y^2", "x >= 0 and 0 <= y <= 1", "xy", "00", "no bound"),
         ("x >= 0", SQUARE, "xx", "00", "one coordinate"),
         ("x >= 0", SQUARE, "xy", "0", "one coordinate"),
@@ -196,6 +201,15 @@ def test_every_subgoal_of_a_rise_from_a_limit():
     assert smooth.hypotheses == slope.hypotheses == goal("", inside).hypotheses
     assert read_formula("s > 0", NAMES) in conjuncts(smooth.claim)
     assert slope.claim is read_formula("0 < 1/(2*sqrt(s))", NAMES)
+
+
+def test_a_rise_stops_at_a_defined_real_point():
+    false, zero = goal("x < 0", "x > 0"), term("0")
+    with pytest.raises(Rejected, match="wrong kind"):
+        step(false, rises_from, s, zero, zero, 1, term("z"), "<=", 6)
+    assert not plausible(
+        step(false, rises_from, s, s, zero, 1, term("log(-x)"), "<", 6).subgoals[0]
+    )
 
 
 def test_a_kink_leaves_a_false_premise():

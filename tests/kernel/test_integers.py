@@ -5,13 +5,14 @@ import random
 import pytest
 
 from verify.calculus.constants import truth
+from verify.calculus.domain import defined
 from verify.calculus.point import Point
 from verify.errors import Rejected
 from verify.kernel import integer, series, sums
 from verify.kernel.goal import Goal
 from verify.kernel.proof import step
-from verify.language.expr import ONE, ZERO, node, num, substitute, var
-from verify.language.logic import conjuncts
+from verify.language.expr import FALSE, ONE, TRUE, ZERO, apply, node, num, substitute, var
+from verify.language.logic import conjunction, conjuncts
 from verify.language.parser import read_formula, read_term
 
 NAMES = {name: var(name, "Z") for name in "nmj"} | {"x": var("x"), "z": var("z", "C")}
@@ -48,11 +49,31 @@ def blocked(false, rule, *arguments, **point):
     return any(fails_at(premise, **point) for premise in premises)
 
 
+def asks(rule, *arguments, claim=FALSE):
+    """Each subgoal as all its hypotheses, and its claim."""
+    subgoals = step(Goal((), claim), rule, *arguments).subgoals
+    return [(conjunction(subgoal.hypotheses), subgoal.claim) for subgoal in subgoals]
+
+
+def test_all_that_a_gap_asks():
+    assert asks(integer.gap, term("floor(1/n)"), term("floor(1/m)")) == [
+        (TRUE, f("n != 0 and m != 0")),
+        (TRUE, f("floor(1/n) < floor(1/m)")),
+        (f("floor(1/n) + 1 <= floor(1/m)"), FALSE),
+    ]
+
+
+@pytest.mark.parametrize(("u", "premise"), [("2^n", "n >= 0"), ("x*n", "x == floor(x)")])
+def test_all_that_an_integer_result_asks(u, premise):
+    assert asks(integer.integral, claim=f(f"{u} == floor({u})")) == [(TRUE, f(premise))]
+
+
 def test_a_gap_lies_only_between_integers():
     false = goal("x >= 1", "x > 0")
     assert blocked(false, integer.gap, ZERO, x, x="1/2")
     assert blocked(goal("x + 1 <= 1", "x < 1"), integer.gap, x, ONE, x="1/2")
     rejects(false, integer.gap, ZERO, z)
+    rejects(false, integer.gap, z, ZERO)
 
 
 def test_a_gap_needs_a_strict_order_of_defined_terms():
@@ -116,10 +137,24 @@ def test_the_hypothesis_says_nothing_where_the_claim_is_undefined():
     assert not admits(goal("1/n < 0", "n >= 0"), [n], n, ["n - 1"], n=1)
 
 
-def test_the_hypothesis_captures_no_variable():
-    other = var("n_1", "Z")
-    false = Goal((f("n >= 0"),), node("<", n, other))
-    assert other in step(false, integer.induct, [n], n).subgoals[-1].hypotheses[-1].free
+N1 = var("n_1", "Z")
+
+
+@pytest.mark.parametrize(
+    ("false", "rank"),
+    [
+        (Goal((f("n >= 0"),), node("<", n, N1)), n),
+        (Goal((node("<", n, N1),), f("n < 0")), n),
+        (goal("n < 0"), n + N1),
+    ],
+)
+def test_the_hypothesis_captures_no_variable(false, rank):
+    assert N1 in step(false, integer.induct, [n], rank).subgoals[-1].hypotheses[-1].free
+
+
+def test_the_earlier_values_are_independent():
+    hypothesis = step(goal("n < 0"), integer.induct, [n, N1], n).subgoals[-1].hypotheses[-1]
+    assert len(set(hypothesis.args[2:])) == 2
 
 
 @pytest.mark.parametrize(
@@ -147,6 +182,12 @@ def test_cases_that_break_a_hypothesis_are_passed_over():
     assert step(true, integer.exhaust, [n, m]).subgoals == ()
 
 
+def test_a_hypothesis_that_cannot_be_evaluated_is_left_aside():
+    call = node("<", node("sum", apply("g", "R", j), j, ZERO, n), ZERO)
+    true = goal("n < 6", "0 <= n", "n <= 5", "x < n").given(call)
+    assert step(true, integer.exhaust, [n]).subgoals == ()
+
+
 @pytest.mark.parametrize(("cut", "at"), [("n + 1", 2), ("-1", 2), ("floor(1/n)", 0)])
 def test_a_sum_is_separated_within_its_range(cut, at):
     s = term("sum(k + 1, k, 1, n)")
@@ -157,7 +198,7 @@ def test_only_a_defined_finite_sum_is_unfolded():
     false = goal("n < 0")
     assert blocked(false, sums.separate, term("sum(1/n, k, 1, 1/(n - 1))"), ONE, n=1)
     assert blocked(false, sums.write_out, term("sum(k, k, 1, 1/n)"), ONE, 1, n=0)
-    for e in ("integral(t, t, 0, n)", "sum(2^-k, k, 0, oo)", "n + 1"):
+    for e in ("integral(t, t, 0, n)", "sum(2^-k, k, 0, oo)", "sum(2^k, k, -oo, 0)", "n + 1"):
         rejects(false, sums.separate, term(e), ONE)
         rejects(false, sums.write_out, term(e), ONE, 1)
     rejects(false, sums.separate, term("sum(k, k, 0, 2)"), term("1/2"))
@@ -168,6 +209,17 @@ def test_only_a_defined_finite_sum_is_unfolded():
 def test_a_sum_is_written_out_in_full(first, count):
     s = term("sum(k, k, 1, 3)")
     assert blocked(goal("sum(k, k, 1, 3) != 6"), sums.write_out, s, num(first), count)
+
+
+def test_all_that_writing_out_asks():
+    s = term("sum(k, k, n, m)")
+    assert asks(sums.write_out, s, term("floor(1/j)"), 2)[:2] == [
+        (TRUE, f("j != 0")),
+        (TRUE, f("n == floor(1/j) and m == floor(1/j) + 1")),
+    ]
+    assert asks(sums.write_out, s, ONE, 0)[1] == (TRUE, f("m < n"))
+    with pytest.raises(Rejected, match="wrong kind"):
+        asks(sums.write_out, term("sum(1, k, x, x)"), x, 0)
 
 
 def test_a_count_is_natural_and_limited():
@@ -187,6 +239,7 @@ def test_unfolding_keeps_the_value(op):
 
 def test_an_unlisted_theorem_is_rejected():
     rejects(goal("n < 0"), sums.classical, "n < 0 for n in Z")
+    assert asks(sums.classical, "binomial theorem") == [(sums.theorem("binomial theorem"), FALSE)]
 
 
 @pytest.mark.parametrize("name", sums.CLASSICAL)
@@ -251,3 +304,34 @@ def test_convergence_needs_bounded_sums_of_moduli(e):
 def test_convergence_is_shown_only_for_series_with_a_first_term(e):
     rejects(Goal((), node("converges", term(e))), series.convergent, m, ZERO, ONE)
     rejects(goal("1 <= 0"), series.convergent, m, ZERO, ONE)
+
+
+START, BOUND, TAIL = term("1/n"), term("log(x)"), f("1/n <= m")
+
+
+@pytest.mark.parametrize(
+    ("e", "part"), [("sum(2^-k, k, 0, oo)", "sum(2^-k, k, 0, m)"), ("sum(k, k, 0, j)",) * 2]
+)
+def test_all_that_a_passage_to_the_limit_asks(e, part):
+    assert asks(series.to_limit, term(e), m, START, "<=", BOUND) == [
+        (TRUE, conjunction([defined(term(e)), f("n != 0 and x > 0")])),
+        (TAIL, f("x > 0")),
+        (TAIL, f(f"{part} <= log(x)")),
+        (f(f"{e} <= log(x)"), FALSE),
+    ]
+
+
+@pytest.mark.parametrize(("op", "size"), [("sum", "abs(2^-k)"), ("prod", "abs(2^-k - 1)")])
+def test_all_that_convergence_asks(op, size):
+    claim = node("converges", term(f"{op}(2^-k, k, 0, oo)"))
+    assert asks(series.convergent, m, START, BOUND, claim=claim) == [
+        (TRUE, f("n != 0 and x > 0")),
+        (TAIL, f("x > 0")),
+        (TAIL, f(f"sum({size}, k, 0, m) <= log(x)")),
+    ]
+
+
+def test_the_limit_of_the_bound_is_taken_at_plus_infinity():
+    bound = term("(m + 1)/abs(m)")
+    assert asks(series.to_limit, x, m, ONE, "<=", bound)[-1] == (f("x <= 1"), FALSE)
+    assert asks(series.to_limit, x, m, ONE, "<=", term("exp(-m)"))[-1] == (f("x <= 0"), FALSE)

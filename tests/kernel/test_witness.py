@@ -11,7 +11,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.model import admissible, instantiate
 from verify.kernel.proof import cite, step
 from verify.kernel.witness import Counterexample, Evidence
-from verify.language.expr import ONE, ZERO, apply, num, var
+from verify.language.expr import ONE, ZERO, apply, node, num, var
 from verify.language.logic import compare
 from verify.language.offers import read_model
 from verify.language.parser import read_formula, read_statement, read_term
@@ -52,6 +52,17 @@ def test_a_refutation_names_its_link_and_tells_the_sides_apart():
     assert (example.verdict, example.witness) == ("refuted", {"x": "pi/2"})
     assert example.failure == "sin(x) <= 1 - 1e-40"
     assert example.sides[1] == ("1 - 1e-40", ("0." + "9" * 40,) * 2)
+
+
+def test_complex_sides_are_shown_by_their_parts():
+    example = replayed(refuted("conj(z) == z + i for z in C", z="2"))
+    assert example.witness == {"z": "2"}
+    assert example.sides == [
+        ("Re(conj(z))", ("2", "2")),
+        ("Re(z + i)", ("2", "2")),
+        ("Im(conj(z))", ("0", "0")),
+        ("Im(z + i)", ("1", "1")),
+    ]
 
 
 @pytest.mark.parametrize(
@@ -99,6 +110,8 @@ def test_a_witness_is_a_number():
     [
         ("cos(x) != x for x in [0, 1]", "refuted"),
         ("abs(cos(x) - x)^2 > 0 for x in [0, 1]", "refuted"),
+        ("(2*abs(cos(x) - x))^(1/2) > 0 for x in [0, 1]", "refuted"),
+        ("log(x) != x - 1.04 for x in (0, 1]", "refuted"),
         ("x > 0.9 for x in [0, 1] if cos(x) == x", "refuted"),
         ("x*abs(cos(x) - x)^(1/2) != 0 for x in [0, 1]", "refuted"),
         ("1/(cos(x) - x) != 0 for x in [0, 1]", "undefined"),
@@ -119,6 +132,7 @@ def test_a_sign_change_shows_a_point(text, verdict):
         "cos(x) != x for x in [0, 1] if cos(x) != x",
         "cos(x) != x or x > 0 for x in [0, 1]",
         "abs(cos(x) - x) >= 0 for x in [0, 1]",
+        "abs(cos(x) - x) < 5 for x in [0, 1]",
         "(cos(x) - x)^0 > 0 for x in [0, 1]",
         "cos(x) - x + i*(x - 0.75) != 0 for x in [0, 1]",
         "x < 0.75 for x in [0, 1] if cos(x) == x",
@@ -134,6 +148,16 @@ def test_a_sign_change_shows_a_point(text, verdict):
 def test_a_sign_change_needs_continuity_inside_the_domain(text):
     with pytest.raises(Rejected):
         crossed(text, "7/10", "4/5")
+
+
+def test_both_ends_of_a_segment_lie_in_the_domain_and_off_the_crossing():
+    for text in (
+        "cos(x) != -x for x in [-0.72, 1]",
+        "5*x != -4 for x in R",
+        "x != -0.7 for x in R",
+    ):
+        with pytest.raises(Rejected):
+            crossed(text, "-4/5", "-7/10")
 
 
 @pytest.fixture
@@ -187,24 +211,30 @@ def test_a_model_uses_only_its_parameters_and_the_variables(body):
 
 
 def test_no_index_captures_a_variable_of_a_model():
-    context = ["unknown f(Z): R", "suppose same: f(n) == n for n in Z"]
+    context = ["unknown f(Z): R", "suppose same: f(n) >= 0 for n in Z"]
     statement = read_statement("f(0) > 0 for n in Z", context)
     with pytest.raises(Rejected, match="hides"):
         admissible(statement, {"f": ((var("k", "Z"),), var("n", "Z"))}, {})
 
 
-def test_the_model_of_a_complex_function_is_complex():
-    model = {"f": ((var("t"),), -ONE)}
-    assert instantiate(apply("f", "C", ZERO), model).kind == "C"
-    assert instantiate(apply("f", "R", ZERO), model) is -ONE
+@pytest.mark.parametrize(("kind", "value"), [("R", ONE), ("C", node("complex", ONE))])
+def test_a_model_takes_the_kind_of_its_function_and_leaves_other_calls_alone(kind, value):
+    other = apply("s", "R", ZERO)
+    call = node("+", apply("f", kind, ZERO), other)
+    assert instantiate(call, {"f": ((var("t"),), ONE)}) is node("+", value, other)
 
 
 @pytest.mark.parametrize(
-    "context",
-    [["unknown f(R): R", "suppose far: f(0) == 0 and x > 5"], ["suppose far: x > t for t in 0..5"]],
+    ("side", "context"),
+    [
+        ("x", ["unknown f(R): R", "suppose far: f(0) == 0 and x > 5"]),
+        ("x", ["suppose far: x > t for t in 0..5"]),
+        ("f(x)", ["unknown f(R): R"]),
+        ("s(1)", ["let s(0) = x", "let s(k + 1) = s(k)"]),
+    ],
 )
-def test_a_sign_change_does_not_get_round_a_supposition(context):
-    statement = read_statement("cos(x) != x for x in R", context)
+def test_a_sign_change_does_not_get_round_a_supposition_or_a_named_function(side, context):
+    statement = read_statement(f"cos(x) != {side} for x in R", context)
     segment = Segment(var("x"), fmpq(0), fmpq(1))
     with pytest.raises(Rejected, match="cannot stand for a point"):
         Counterexample(statement, Evidence({}, segment=segment))
