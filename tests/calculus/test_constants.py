@@ -1,6 +1,8 @@
 import pytest
 
 from verify.calculus.constants import is_zero, sign, truth
+from verify.calculus.identities import vanishes
+from verify.language.expr import PI, I, node, num
 from verify.language.parser import read_formula, read_term
 
 
@@ -84,3 +86,9 @@ def test_what_is_out_of_reach_is_not_true(text):
 def test_a_near_tie_between_long_numbers_is_left_to_more_bits():
     x = "5557923278685079*2^(-848)"
     assert sign(term(f"asin({x}) - {x}")) == 1
+
+
+def test_the_real_branch_of_a_complex_choice_stays_complex():
+    minus_one = node("if", node("<", num(3), PI), num(-1), I)
+    assert not vanishes((minus_one**PI) ** 2 - 1)
+    assert vanishes(minus_one + 1)

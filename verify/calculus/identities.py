@@ -13,7 +13,19 @@ from verify.calculus.enclosure import decide
 from verify.calculus.facts import fact
 from verify.calculus.ring import Ring
 from verify.errors import Rejected
-from verify.language.expr import BINDERS, HALF, PI, TWO, Expr, node, num, rebuild, total, walk
+from verify.language.expr import (
+    BINDERS,
+    HALF,
+    PI,
+    TWO,
+    Expr,
+    in_place_of,
+    node,
+    num,
+    rebuild,
+    total,
+    walk,
+)
 
 MAX_SHIFT = 64
 # By the identity theorem, the definitions of these hold for complex arguments too.
@@ -54,7 +66,7 @@ def _reduced(term: Expr) -> Expr:
             e = e.args[1 if truth else 2]
         elif e.op in FUNCTIONS and not calcium.knows(e) and (other := _rewritten(e)):
             e = _reduced(other)
-        done[part] = e
+        done[part] = in_place_of(part, e)
     return done[term]
 
 
