@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import asdict
 from importlib import import_module
 from typing import Any
 
@@ -94,6 +95,7 @@ def check_cover(case: dict[str, Any]) -> Row:
 
 
 def _sizes(N: int, eps: fmpq, size: int | fmpq, name: str) -> Row:
+    eps = exact(rounded(eps), "eps")  # The row is about eps as it is listed, which is rounded up.
     require(size <= paper_bound(N, eps), "the paper's bound is exceeded")
     sizes = {name: size, "sharper bound": sharper_bound(N, eps), "B": paper_bound(N, eps)}
     logarithms = {f"log10 {label}": f"{log10(value):.1f}" for label, value in sizes.items()}
@@ -153,7 +155,7 @@ def check_layers(case: dict[str, Any]) -> Row:
         for cell, value in zip(cells(network.d, network.M), network.values(128), strict=True):
             for x in (centre(cell), [low for low, _ in cell]):
                 require(abs(network(x, digits=31) - value) < fmpq(1, 10**30), "the forms differ")
-    return {name: str(value) for name, value in case.items()}
+    return {name: str(fmpz(value)) for name, value in asdict(network).items()}
 
 
 def check_rate_at_one(evidence: dict[str, int]) -> Finding:

@@ -31,10 +31,14 @@ def mesh(factors: Sequence[tuple[fmpq, fmpq]], d: int) -> int | None:
         if not size < finest + 1:
             return None
         M = max(1, int(size.upper().ceil().fmpq()))
-    # The product may be an integer, which no ball can show: clear the denominators and compare.
-    power = math.lcm(*(int(exponent.q) for _, exponent in factors))
-    cost = power * sum(8 + base.height_bits() * exponent for base, exponent in factors)
-    if M > 1 and cost <= EXACT_BITS:
+    if M > 1 and not size > M - 1:
+        # The product may be an integer, which no ball can show: clear the denominators and compare.
+        power = math.lcm(*(int(exponent.q) for _, exponent in factors))
+        cost = power * sum(8 + base.height_bits() * exponent for base, exponent in factors)
+        if cost > EXACT_BITS:
+            raise ClaimError(
+                f"cannot tell whether M is {M - 1} or {M}; give beta with fewer digits"
+            )
         product = math.prod(base ** int(exponent * power) for base, exponent in factors)
         if product <= fmpq(M - 1) ** power:
             M -= 1

@@ -8,6 +8,7 @@ code. As a control on them, a check also evaluates the weights where the error s
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import product
 from typing import Any, TypeAlias
 
@@ -115,7 +116,8 @@ def _taylor(dim: str, order: str, eps: str) -> Cells:
     return {"K": str(built.cells), "error <=": above(built.taylor_error)}
 
 
-def _theorem_9(dim: str, order: str, eps: str, multiplier: str) -> Cells:
+def _theorem_9(stated: str, dim: str, order: str, eps: str, multiplier: str) -> Cells:
+    require(multiplier == stated, "the row is about another multiplier")
     built = Architecture(dim, order, eps, multiplier=multiplier)
     require(built.error < built.eps, "the certified error exceeds eps")
     grid = {"K": str(built.cells), "terms": str(built.terms)}
@@ -287,7 +289,7 @@ CHECKERS = {
     "theorem-9": _listed(
         "One architecture, with the repaired factors, is within eps of every g of the unit ball "
         "on the whole cube.",
-        _theorem_9,
+        partial(_theorem_9, "paper"),
         list(dict.fromkeys([*_TERMS, *_PRODUCT])),
         [p | {"multiplier": "paper"} for p in _THEOREM],
         [p | {"multiplier": "paper"} for p in _LARGER],
@@ -303,7 +305,7 @@ CHECKERS = {
     "theorem-9-shallow": _listed(
         "Theorem 9's architecture with the shallow product is within eps of every g of the unit "
         "ball on the whole cube.",
-        _theorem_9,
+        partial(_theorem_9, "shallow"),
         [*_TERMS, "shallow-product"],
         [p | {"multiplier": "shallow"} for p in _THEOREM],
         [p | {"multiplier": "shallow"} for p in _LARGER],

@@ -39,6 +39,11 @@ def test_sound_evidence_is_accepted(row, evidence, verdict):
         ("corollary-1-instance", [HIT | {"q": "2"}], "does not hit"),
         ("corollary-1-instance", [HIT | {"q": "0", "b": ["0.999"]}], "does not hit"),
         ("corollary-1-instance", [HIT | {"q": "13861"}], "bound is exceeded"),
+        (
+            "corollary-1-instance",
+            [{"eps": "1.00000001e-5", "b": ["0.65705218"], "q": "6399990"}],
+            "bound is",
+        ),
         ("corollary-1-cover", [{"eps": "1/100", "q": ["13860", "33461"]}], "bound is exceeded"),
         ("corollary-1-least-q", [LEAST | {"least": 62}], "not hit"),
         ("corollary-1-least-q", [LEAST | {"least": 64}], "smaller q"),
@@ -52,3 +57,9 @@ def test_sound_evidence_is_accepted(row, evidence, verdict):
 def test_unsound_evidence_is_rejected(row, evidence, reason):
     with pytest.raises(Rejected, match=reason):
         CHECKERS[row].check(evidence)
+
+
+def test_a_row_lists_only_what_was_checked():
+    case = {"d": 1.9, "K": 1, "M": 2, "q": "5", "error": "0"}
+    (row,) = CHECKERS["matrix-form-instance"].check([case]).instances
+    assert row == {"d": "1", "K": "1", "M": "2", "q": "5"}

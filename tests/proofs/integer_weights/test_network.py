@@ -67,6 +67,11 @@ def test_the_mesh_is_an_exact_ceiling(base, exponent, M):
     assert mesh([(fmpq(base), fmpq(exponent))], 1) == M
 
 
+def test_a_mesh_that_cannot_be_told_is_refused():
+    with pytest.raises(ClaimError, match="whether M is 4 or 5"):
+        mesh([(fmpq(4), 1 - fmpq(1, 10**100))], 1)
+
+
 def test_a_huge_weight_survives_saving(tmp_path):
     network = Network(d=2, K=5, M=3, q=-(7**6000))
     network.save(tmp_path / "net.json")

@@ -26,6 +26,8 @@ FAILURE = CHECKERS["cor-8-printed"].find(False)
         ("sigma-smooth", ["1", "2"], "two unit numbers"),
         ("prop-6-network", [], "wrong parameters"),
         ("prop-6-network", [{"radius": "2", "eps": "0.1"}], "radius >= 3"),
+        ("theorem-9", CHECKERS["theorem-9-shallow"].find(False), "another multiplier"),
+        ("theorem-9-shallow", CHECKERS["theorem-9"].find(False), "another multiplier"),
         ("theorem-9", 7, "malformed"),
     ],
 )
