@@ -54,6 +54,8 @@ def test_true_goals_are_accepted(claim, hypotheses, point, side):
         ("sin(x) < x", "0 <= x <= 1", "0", 1, "strictly on that side"),
         ("sin(x) < x", "-1 <= x <= 1 and x != 0", "0", 1, "strictly on that side"),
         ("1/x > 0", "x <= -2 or x >= 2", "oo", -1, "strictly on that side"),
+        ("x > 1", "0 < x <= 1/2", "1", 1, "strictly on that side"),
+        ("x > 0", "x >= 0", "oo", -1, "strictly on that side"),
         ("x^2 < x", "x > 0", "0", 1, "no bound"),
         ("x^2 > x", "x > 0", "oo", -1, "no bound"),
         ("x > 0", "x <= -2", "oo", 1, "no such side"),
@@ -88,6 +90,11 @@ def test_false_goals_are_rejected(claim, hypotheses, point, side, reason):
 def test_bad_arguments_are_rejected(variable, terms):
     with pytest.raises(Rejected):
         step(goal("sin(x) < x", "0 < x <= 1"), expand, term(variable), term("0"), 1, terms)
+
+
+def test_the_variable_is_real():
+    with pytest.raises(Rejected, match="wrong kind"):
+        step(goal("Re(z) > 0", "abs(z) <= 1"), expand, term("z"), term("0"), 1, 3)
 
 
 def test_the_point_must_be_defined():
@@ -139,6 +146,7 @@ def test_a_contact_point_in_two_variables(claim, hypotheses):
         ("x >= 1", SQUARE, "", "", "one coordinate"),
         ("x <= y", SQUARE, "xy", "yx", "free of the variable"),
         ("n >= 0", "-1 <= n <= 1", "n", "0", "wrong kind"),
+        ("x >= 0", SQUARE, "x", "z", "wrong kind"),
     ],
 )
 def test_false_goals_in_two_variables_are_rejected(claim, hypotheses, xs, point, reason):

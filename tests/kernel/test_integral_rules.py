@@ -85,6 +85,7 @@ def test_integrands(integral, relation, other, accepted):
         ("integral(2*x, x, 0, 1)", "s^2", 1, True),
         ("integral(log(x), x, 0, 1)", "s*log(s) - s", 0, True),
         ("integral(log(x), x, 0, 1)", "s*log(s) - s", 1, False),
+        ("integral(exp(-x), x, 0, oo)", "-exp(-s)", 1, True),
         ("integral(2*x, x, 0, 1)", "s^3", 1, False),
         ("integral(1/x^2, x, -1, 1)", "-1/s", 1, False),
         ("integral(1/x^2, x, 1, -1)", "-1/s", 0, False),
@@ -184,3 +185,31 @@ def test_limits_are_taken_from_inside_the_range():
     integral = term("integral(0, x, 0, 1)")
     *_, (known, _) = subgoals(rules.primitive, integral, term("sgn(s) + 2*sgn(1 - s)"), 0)
     assert known.args[1].args[1].exact == 0
+
+
+@pytest.mark.parametrize(
+    ("rule", "integral", "arguments", "reason"),
+    [
+        (rules.integrable, "sum(1/k, k, 0, 1)", [], "no real integral"),
+        (rules.integrable, "integral(i/x, x, 0, 1)", [], "no real integral"),
+        (rules.integrable, "integral(1, x, 0, oo)", [], "not bounded"),
+        (rules.integrable, "integral(1, x, -oo, 0)", [], "not bounded"),
+        (rules.primitive, "integral(1/x, x, 1, oo)", [term("log(s)"), 1], "no finite limit"),
+    ],
+)
+def test_an_integral_without_a_value_is_rejected(rule, integral, arguments, reason):
+    with pytest.raises(Rejected, match=reason):
+        subgoals(rule, term(integral), *arguments)
+
+
+def test_an_integrand_is_continuous_and_not_only_defined():
+    steps, apart = term("integral(floor(x), x, 0, 1)"), formula("s != floor(s)")
+    assert subgoals(rules.integrable, steps)[1][1] is apart
+    assert subgoals(rules.dominated, steps, term("1"))[3][1] is apart
+
+
+def test_an_infinite_limit_is_no_hypothesis():
+    *_, pointwise, _ = subgoals(
+        rules.integrands, term("integral(exp(x), x, -oo, 0)"), "<", term("0")
+    )
+    assert pointwise == (formula("s < 0"), formula("exp(s) < 0"))

@@ -171,6 +171,7 @@ def test_a_model_that_meets_the_suppositions_refutes(stable):
     found = evidence(statement, at, read_model("r(k) = u", statement), Prover(attack, 10))
     example = replayed(Counterexample(statement, found))
     assert example.witness == {"n": "2", "u": "1", "r(k)": "u"}
+    assert example.evidence.models == found.models
 
 
 def test_a_model_needs_its_own_proofs(stable):
@@ -203,11 +204,35 @@ def test_a_model_is_total_and_takes_values_in_its_set():
             evidence(statement, at, {"f": model}, Prover(attack, 10))
 
 
-@pytest.mark.parametrize("body", [var("y"), apply("f", "R", ZERO)])
+@pytest.mark.parametrize(
+    "body",
+    [var("y"), apply("f", "R", ZERO), node("sum", apply("f", "R", ZERO), var("k", "Z"), ZERO, ONE)],
+)
 def test_a_model_uses_only_its_parameters_and_the_variables(body):
     statement = read_statement("f(x) > 0 for x in R", ["unknown f(R): R"])
     with pytest.raises(Rejected, match="unknown name"):
         admissible(statement, {"f": ((var("t"),), body)}, point(statement, x="0"))
+
+
+def test_a_call_inside_a_sum_needs_a_model():
+    statement = read_statement("sum(f(k), k, 0, 1) > 0", ["unknown f(Z): R"])
+    with pytest.raises(Rejected, match="needs one model"):
+        admissible(statement, {}, {})
+
+
+def test_the_domain_is_a_hypothesis_only_without_a_point_and_never_for_a_parameter():
+    statement = read_statement("f(0) > 0 for x in (0, oo)", ["unknown f(R): R"])
+    x, t = var("x"), var("t")
+    inside, total = (compare(ZERO, "<", x),), compare(x, "!=", ZERO)
+    assert admissible(statement, {"f": ((t,), t / x)}, {}) == (Goal(inside, total),)
+    assert admissible(statement, {"f": ((x,), 1 / x)}, {}) == (Goal((), total),)
+    assert admissible(statement, {"f": ((x,), 1 / x)}, {x: -ONE}) == (Goal((), total),)
+
+
+def test_a_supposition_does_not_call_a_sequence_below_its_start():
+    context = ["let s(0) = 0", "let s(k + 1) = s(k)", "suppose flat: s(k) == s(k) for k in -1..1"]
+    statement = read_statement("s(0) > 0", context)
+    assert len(admissible(statement, {}, {})) == 2
 
 
 def test_no_index_captures_a_variable_of_a_model():
@@ -277,6 +302,28 @@ def test_instances_and_points_of_the_domain():
     assert witness.in_domain(statement, {n: num(3)})
     assert not witness.in_domain(statement, {n: ZERO})
     assert not witness.in_domain(statement, {n: num(fmpq(3, 2))})
+
+
+@pytest.mark.parametrize("relation", ["x > 0 and x < 2", "x > 3 or x < 2"])
+def test_an_instance_meets_the_whole_of_a_compound_relation(relation):
+    statement, x = read_statement(f"{relation} for x in R"), var("x")
+    witness.require_instance(statement, Evidence({x: ONE}))
+    for value, reason in ((num(3), "refuted"), (ONE / 0, "outside")):
+        with pytest.raises(Rejected, match=reason):
+            witness.require_instance(statement, Evidence({x: value}))
+
+
+def test_a_condition_may_call_a_sequence():
+    context = ["let s(0) = 0", "let s(k + 1) = s(k) + 1"]
+    statement = read_statement("n < 0 for n in 0..oo if s(n) > 1", context)
+    found = [witness.in_domain(statement, {var("n", "Z"): num(n)}) for n in (1, 2)]
+    assert found == [False, True]
+
+
+@pytest.mark.parametrize(("x", "reason"), [("1", "holds there"), ("-1", "outside the domain")])
+def test_a_point_that_refutes_nothing_says_why(x, reason):
+    with pytest.raises(Rejected, match=reason):
+        refuted("x > 0 for x in (0, 1]", x=x)
 
 
 @pytest.mark.parametrize("text", ["pi < 3", "sin(pi) < 0", "x <= x + 1", "tanh(1e6) == 1"])
