@@ -208,7 +208,7 @@ def by_generalising(goal: Goal, prover: Prover) -> Proof | None:
     options = []
     for u in walk(claim)[:200]:
         if u.free and u.args and u.kind in "ZR":
-            prover.spend(5 * min(claim.size, 300))
+            prover.spend(min(claim.size, 300))
             gone = claim.free - substitute(claim, {u: t}).free
             awkward = any(
                 e.op not in ("+", "-", "*", "neg", "/", "var") and not _polynomial(e)

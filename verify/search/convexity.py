@@ -2,26 +2,33 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from functools import partial
-from itertools import permutations
+from itertools import islice, permutations
 
 import numpy as np
 
+from verify.calculus.derivative import derivative
+from verify.calculus.domain import smooth
 from verify.calculus.sign import NON_ZERO, NULL
 from verify.kernel import logic
 from verify.kernel.algebra import algebra
+from verify.kernel.derivative import rises
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
-from verify.language.expr import ONE, ZERO, Expr, fresh, num, substitute, variables, walk
+from verify.language.expr import BINDERS, ONE, ZERO, Expr, fresh, num, substitute, variables, walk
 from verify.language.logic import compare, conjunction, forall, margin
 from verify.search import sample
 from verify.search.cases import kinks
 from verify.search.estimate import quietly
+from verify.search.factoring import is_normal
 from verify.search.identify import rational, simplest
+from verify.search.peeling import sides_by_sign
+from verify.search.polynomials import ranges
 from verify.search.prover import Prover, Script
 from verify.search.segments import Plan, from_end, slope_of
 from verify.search.shifting import is_polynomial, vanishes
-from verify.search.steps import Bound, bounds, by_evidence, establish, known, split, under
+from verify.search.steps import Bound, bounds, by_evidence, establish, keep, known, split, under
 
 
 def by_diagonal(goal: Goal, prover: Prover) -> Proof | None:
@@ -42,6 +49,50 @@ def by_diagonal(goal: Goal, prover: Prover) -> Proof | None:
             above = facts.holds(compare(x, "<=", y))
             return from_end(goal, prover, Plan((), y, f, ONE), Bound(y, x, above, not signs & NULL))
     return None
+
+
+def by_one_function(goal: Goal, prover: Prover) -> Proof | None:
+    """f(a) <= f(b), where f seems to be monotone on the whole range of a and b."""
+    facts, sides = known(goal), goal.claim.args
+    if is_normal(goal):
+        sides = sides_by_sign(goal, facts.quotient(margin(goal.claim))[0])
+    s = fresh("s", "R", *goal.variables)
+    for a, b in islice(_differences(*sides), 3):
+        f = substitute(sides[0], {a: s})
+        if f is s or a.op == b.op == "var" or substitute(f, {s: b}) is not sides[1] or kinks(f):
+            continue
+        prover.spend(500 + 30 * f.size)
+        rising = sample.plausible(goal.show(compare(a, goal.claim.op, b)))
+        low, high, f = (a, b, f) if rising else (b, a, -f)
+        span = [r._replace(subject=s).formula for r in ranges(facts, low) if r.lower]
+        span += [r._replace(subject=s).formula for r in ranges(facts, high) if not r.lower]
+        kept = [*(h for h in goal.hypotheses if h.free <= f.free), *span]
+        slope = Goal(tuple(kept), compare(ZERO, goal.claim.op, derivative(f, s)))
+        if sample.plausible(slope) and sample.plausible(slope.show(smooth(f, s))):
+            note = ("{} is monotone between {} and {}", f if rising else -f, low, high)
+            on_range = partial(_on_range, s=s, span=span, kept=kept)
+            script = Script(goal, prover)
+            script.do(rises, s, f, low, high, goal.claim.op, by=on_range, note=note)
+            return script.do(algebra, ONE, script.goal.hypotheses[-1]).finish(by_evidence)
+    return None
+
+
+def _differences(u: Expr, v: Expr) -> Iterator[tuple[Expr, Expr]]:
+    """Pairs of real subterms at the same place in which two terms differ, the innermost first."""
+    if u is not v and u.kind in "ZR" and v.kind in "ZR":
+        if u.op == v.op and len(u.args) == len(v.args) and u.op not in BINDERS:
+            for pair in zip(u.args, v.args, strict=True):
+                yield from _differences(*pair)
+        if u.free and v.free and u.kind == "R":
+            yield u, v
+
+
+def _on_range(
+    goal: Goal, prover: Prover, s: Expr, span: list[Expr], kept: list[Expr]
+) -> Proof | None:
+    if s not in goal.claim.free:
+        return None
+    return keep(establish(Script(goal, prover), span), kept).finish()
 
 
 def by_tangents(goal: Goal, prover: Prover) -> Proof | None:

@@ -16,6 +16,7 @@ from verify.kernel.derivative import monotone
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import (
+    BINDERS,
     ONE,
     TWO,
     ZERO,
@@ -78,7 +79,7 @@ def _radicals(goal: Goal, e: Expr) -> list[Expr]:
     return list(dict.fromkeys([*(base for base, r in powers if r.q > 1), *sines]))
 
 
-def _by_sign(goal: Goal, terms: Terms) -> Sides:
+def sides_by_sign(goal: Goal, terms: Terms) -> Sides:
     """The terms that are subtracted, and those that are added."""
     facts = known(goal)
     adds = {m: (c > 0) == bool(facts.signs(m) & POSITIVE) for m, c in terms.items()}
@@ -105,7 +106,7 @@ def _groupings(
         yield -1, (goal.claim.args[0], goal.claim.args[1])
     top, bottom = known(goal).quotient(margin(goal.claim))
     if bottom == {ONE: 1}:
-        yield -1, _by_sign(goal, top)
+        yield -1, sides_by_sign(goal, top)
         for k, a, b in _isolations(atoms, wanted):
             simplify = known(goal).simplify
             yield k, ((simplify(-a), b) if seen(goal, b) & POSITIVE else (simplify(-b), a))
@@ -186,16 +187,18 @@ def _through(
 def _is_exponential(g: Expr) -> bool:
     symbolic = g.op == "^" and g.args[1].exact is None
     return bool(g.free) and (
-        symbolic or g.op == "exp" or (g.op in ("^", "sqrt") and _is_exponential(g.args[0]))
+        symbolic
+        or g.op in ("exp", "gamma")
+        or (g.op in ("^", "sqrt") and _is_exponential(g.args[0]))
     )
 
 
 def _exponentials(goal: Goal, e: Expr) -> int:
+    """How many there are in the normal form; a logarithm tames a gamma function, and no other."""
     atomised = known(goal).atomised(known(goal).simplify(e))
-    return sum(
-        _is_exponential(part) and part.op != "sqrt" and not as_power(part)
-        for part in walk(atomised)
-    )
+    parts = [part for part in walk(atomised) if part.op != "gamma"]
+    parts += [part for part in walk(atomised, closed=("log", *BINDERS)) if part.op == "gamma"]
+    return sum(_is_exponential(part) and part.op != "sqrt" and not as_power(part) for part in parts)
 
 
 def by_plain_logarithms(goal: Goal, prover: Prover) -> Proof | None:

@@ -7,6 +7,7 @@ from functools import partial
 from itertools import combinations, islice
 
 from verify.calculus.domain import defined, implied
+from verify.calculus.proxies import proxies
 from verify.calculus.ring import as_power, combination
 from verify.calculus.sign import NEGATIVE, NON_ZERO, POSITIVE
 from verify.calculus.signs import Context
@@ -208,7 +209,9 @@ def _turning_points(goal: Goal, f: Expr, slope: Expr, x: Expr) -> Iterator[Expr]
     guesses = [c for c in guesses if vanishes(goal, substitute(slope, {x: c}))]
     for g, k in facts.factors(slope).powers:
         if k > 0 and k % 2 and x in g.free and seen(goal, g) & NON_ZERO == NON_ZERO:
-            if line := linear_in(facts, facts.polynomials[g], x):
+            simpler = [h for proxy in proxies(facts, g) for h, _ in facts.factors(proxy).powers]
+            lines = (linear_in(facts, facts.polynomials[h], x) for h in (g, *simpler))
+            if line := next(filter(None, lines), None):
                 guesses.append(-line[1] / line[0])
             else:
                 guesses += [root.at for root in roots(x, g, ZERO)]
