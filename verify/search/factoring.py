@@ -2,9 +2,20 @@
 
 from __future__ import annotations
 
+from functools import partial
+
 from verify.calculus import sign
 from verify.calculus.proxies import proxies
-from verify.calculus.sign import ALLOWED, NEGATIVE, NON_NEGATIVE, NON_ZERO, NULL, POSITIVE, within
+from verify.calculus.sign import (
+    ALLOWED,
+    NEGATIVE,
+    NON_NEGATIVE,
+    NON_POSITIVE,
+    NON_ZERO,
+    NULL,
+    POSITIVE,
+    within,
+)
 from verify.calculus.signs import Context
 from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
@@ -70,13 +81,26 @@ def by_factors(goal: Goal, prover: Prover) -> Proof | None:
         if not within(signs, side | NULL * may_vanish):
             wanted.append(signed(facts, f, side, may_vanish))
     if len(doubtful) > 1:
-        return split(goal, prover, threshold(facts, doubtful[0][0]))
+        f = doubtful[0][0]  # Where it vanishes, the others may have any sign.
+        if not strict and facts.signs(f) & NULL:
+            return split(goal, prover, saying(NON_ZERO, f), partial(_by_sign_of, f=f))
+        return split(goal, prover, threshold(facts, f))
     if doubtful:
         wanted.append(signed(facts, doubtful[0][0], product, doubtful[0][1]))
-    if wanted == [goal.claim] or not all(sample.plausible(goal.show(w)) for w in wanted):
+    if wanted == [goal.claim]:
         return None
+    if not all(sample.plausible(goal.show(w)) for w in wanted):
+        weak = [f for f, k in powers if k > 0 and facts.signs(f) in (NON_NEGATIVE, NON_POSITIVE)]
+        return split(goal, prover, saying(NON_ZERO, weak[0])) if weak and not strict else None
     words = "It is enough that {}" if len(wanted) == 1 else "One factor has {}"
     return establish(Script(goal, prover), wanted, words).finish(by_evidence)
+
+
+def _by_sign_of(goal: Goal, prover: Prover, f: Expr) -> Proof | None:
+    """The last hypothesis says whether a factor is zero; if it is not, take each of its signs."""
+    if goal.hypotheses[-1].op == "==":
+        return by_evidence(goal, prover) or prover.prove(goal)
+    return split(goal, prover, threshold(known(goal), known(goal).factors(f).powers[0][0]))
 
 
 def side_of(signs: int) -> int | None:

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import permutations
 
 from flint import fmpq
 
+from verify.calculus.domain import defined
 from verify.calculus.sign import NULL
 from verify.kernel import logic
 from verify.kernel.goal import Goal
@@ -17,6 +19,7 @@ from verify.language.logic import compare
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import (
+    bounds,
     by_evidence,
     establish,
     is_bound,
@@ -125,14 +128,15 @@ def _bystanders(goal: Goal) -> Iterator[tuple[Expr, list[Expr]]]:
 
 def _without(goal: Goal, prover: Prover, x: Expr) -> Script | None:
     rest = [h for h in goal.hypotheses if x not in h.free]
-    limits = [h for h in goal.hypotheses if is_bound(h, x)]
+    written = all(is_bound(h, x) or h.free == {x} for h in goal.hypotheses if x in h.free)
+    limits = goal.hypotheses if written else [b.formula for b in bounds(known(goal), x)]
     crossed = [
         compare(a.args[0], "<" if "<" in (a.op, b.op) else "<=", b.args[1])
-        for a in limits
-        for b in limits
+        for a, b in permutations((h for h in limits if is_bound(h, x)), 2)
         if a.args[1] is x and b.args[0] is x and len(a.free | b.free) > 1
     ]
     crossed = [c for c in crossed if not known(Goal(tuple(rest), c)).holds(c)]
-    if not plausible(Goal((*rest, *crossed), goal.claim)):
+    wanted = (goal.claim,) if written else (defined(goal.claim), goal.claim)
+    if not all(plausible(Goal((*rest, *crossed), claim)) for claim in wanted):
         return None
     return keep(establish(Script(goal, prover), crossed), [*rest, *crossed])

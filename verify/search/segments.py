@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from verify.calculus.derivative import derivative
+from verify.calculus.domain import defined
 from verify.calculus.sign import NON_ZERO, NULL, POSITIVE
 from verify.calculus.signs import context
 from verify.kernel import logic
@@ -87,7 +88,10 @@ def from_end(goal: Goal, prover: Prover, plan: Plan, end: Bound) -> Proof | None
     script = scaled(goal, prover, plan)
     base = compare(ZERO, "<" if goal.claim.op == "<" and not strict else "<=", start)
     hypotheses = script.goal.hypotheses
-    script.do(logic.have, base, note=("At {} = {} it holds", x, end.at))
+    others = tuple(h for h in hypotheses if x not in h.free)
+    enough = all(sample.plausible(Goal(others, claim)) for claim in (defined(base), base))
+    at_end = under(others) if enough and base.op == "<=" else None
+    script.do(logic.have, base, by=at_end, note=("At {} = {} it holds", x, end.at))
     s = fresh(x.name, "R", *script.goal.variables)
     words = f"The difference {'rises' if end.lower else 'falls'} with {{}}, by its derivative"
     on_segment = partial(along, hypotheses=hypotheses, x=x, s=s, end=end)

@@ -33,17 +33,20 @@ class Positive(NamedTuple):
     premises: tuple[Expr, ...] = ()
 
 
-def by_shifting(goal: Goal, prover: Prover) -> Proof | None:
+def by_coefficients(goal: Goal, prover: Prover) -> Proof | None:
+    """Shift, and hand the coefficients that resist to the whole strategy."""
+    return by_shifting(goal, prover, delegate=True) if prover.nested(by_coefficients) <= 2 else None
+
+
+def by_shifting(goal: Goal, prover: Prover, delegate: bool = False) -> Proof | None:
     facts = known(goal)
     limits = {x: bounds(facts, x) for x in variables(goal.claim)}
     atoms = Atoms(goal, [bound.slack for found in limits.values() for bound in found])
     if (fraction := atoms.fraction(margin(goal.claim))) is None:
         return None
     top, bottom = fraction
-    for delegate in (False, True)[: 1 + (prover.nested(by_shifting) <= 2)]:
-        if found := _Expansion(atoms, limits, prover, delegate).positive(top, frozenset()):
-            return _finish(goal, prover, atoms, found, atoms.ring.expr(bottom))
-    return None
+    found = _Expansion(atoms, limits, prover, delegate).positive(top, frozenset())
+    return _finish(goal, prover, atoms, found, atoms.ring.expr(bottom)) if found else None
 
 
 def _finish(goal: Goal, prover: Prover, atoms: Atoms, found: Positive, below: Expr) -> Proof | None:
@@ -148,12 +151,11 @@ class _Expansion:
             if p.degrees()[k] == 2 and (found := self._square(p, k)):
                 yield k, *found
 
-    def _promise(self, choice: tuple[int, Bound | None, Bound | None]) -> tuple[bool, int, int]:
-        """Variables first, and those that depend on the most others."""
-        k, *ends = choice
-        low, _ = ends
-        depends = sum(len(b.at.free) for b in ends if b)
-        return self.atoms.generators[k].op != "var", -depends - bool(low and low.at.free), k
+    def _promise(self, choice: tuple[int, Bound | None, Bound | None]) -> tuple[int, ...]:
+        """Variables first; of these, one that no other lies above, and that lies above the most."""
+        k, low, high = choice
+        below, above = (len(end.at.free) if end else 0 for end in (low, high))
+        return self.atoms.generators[k].op != "var", above > 0, -below - above, k
 
     def _between(
         self, p: fmpq_mpoly, k: int, low: Bound | None, high: Bound | None

@@ -191,6 +191,7 @@ MOVES = (
     Move(factoring.by_factors, _inequality, FINAL),
     Move(shifting.by_shifting, _normal, 0.5),
     Move(shifting.by_differences, _normal, 0.6, eager=True),
+    Move(shifting.by_coefficients, _normal, 0.6),
     Move(linear.by_linear_arithmetic, _narrow, 0.2, effort=2),
     Move(peeling.by_exponentials, _normal, 0.7, eager=True),
     Move(changes.by_naming_an_atom, _normal, 0.7, eager=True),
