@@ -9,16 +9,18 @@ from itertools import permutations
 from flint import fmpq
 
 from verify.calculus.domain import defined
-from verify.calculus.sign import NULL
+from verify.calculus.sign import ALLOWED, NULL
+from verify.calculus.signs import context
 from verify.kernel import logic
 from verify.kernel.goal import Goal
 from verify.kernel.model import fits
 from verify.kernel.proof import Proof
-from verify.language.expr import FALSE, RELATIONS, Expr, variables, walk
-from verify.language.logic import compare
+from verify.language.expr import FALSE, ONE, RELATIONS, Expr, variables, walk
+from verify.language.logic import compare, margin
 from verify.search.prover import Prover, Script
 from verify.search.sample import plausible
 from verify.search.steps import (
+    INEQUALITIES,
     bounds,
     by_evidence,
     establish,
@@ -26,7 +28,10 @@ from verify.search.steps import (
     keep,
     known,
     linear_in,
+    solve,
 )
+
+_LINEAR = ("var", "+", "-", "*", "/", "neg")
 
 
 def tidied(goal: Goal, prover: Prover) -> Script | None:
@@ -34,8 +39,23 @@ def tidied(goal: Goal, prover: Prover) -> Script | None:
     return (
         _without_equation(goal, prover)
         or _without_bystander(goal, prover)
+        or _solved(goal, prover)
         or _in_order(goal, prover)
     )
+
+
+def _solved(goal: Goal, prover: Prover) -> Script | None:
+    """Write a linear hypothesis in one variable as a bound on it."""
+    for h in goal.hypotheses:
+        if h.op in INEQUALITIES and len(h.free) == 1 and h.size < 30:
+            (x,), facts = h.free, context(())
+            if is_bound(h, x) or any(e.op not in _LINEAR for e in walk(*h.args) if e.free):
+                continue
+            top, bottom = facts.quotient(margin(h))
+            if bottom == {ONE: 1} and (bound := solve(facts, top, ALLOWED[h.op], x)):
+                script = Script(goal, prover).do(logic.have, bound.formula, by=by_evidence)
+                return keep(script, [bound.formula if k is h else k for k in goal.hypotheses])
+    return None
 
 
 def _in_order(goal: Goal, prover: Prover) -> Script | None:
