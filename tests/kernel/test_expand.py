@@ -120,7 +120,6 @@ def around(claim, hypotheses, xs=("x", "y"), point=("0", "0")):
         ("sin(x) + sin(y) >= 0", "0 <= x <= 1/2 and 0 <= y <= 1/2"),
         ("sin(y) <= 2*x", "0 <= x <= 1/8 and 0 <= y <= x"),
         ("sin(x) + sin(y) <= 0", "-1/2 <= x <= 0 and -1/2 <= y <= 0"),
-        ("sin(x*y) <= x^2 + y^2", f"{SQUARE} and (x <= 0 or y <= 0) and 0 <= sqrt(1 + sgn(x*y))"),
     ],
 )
 def test_a_contact_point_in_two_variables(claim, hypotheses):

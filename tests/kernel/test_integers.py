@@ -178,7 +178,8 @@ def test_every_case_must_be_reached_and_true(false, xs):
 
 
 def test_values_are_listed_only_while_they_are_small_enough_to_round_exactly():
-    assert integer.values(goal("n > 0", "-2^50 < n", "n < 2^50"), n) == range(1 - 2**50, 2**50)
+    widest = integer.values(goal("n > 0", "-2^50 < n", "n < 2^50"), n)
+    assert (widest.start, widest.stop) == (1 - 2**50, 2**50)
     for ends in (("-2^50 <= n", "n <= 0"), ("0 <= n", "n <= 2^50")):
         with pytest.raises(Rejected, match="not bounded"):
             integer.values(goal("n > 0", *ends), n)
