@@ -100,10 +100,14 @@ def _without_equation(goal: Goal, prover: Prover) -> Script | None:
 def _pinned(goal: Goal) -> tuple[Expr, Expr] | None:
     """A variable that the hypotheses make equal to a term in the others."""
     facts = known(goal)
+
+    def suits(value: Expr, x: Expr) -> bool:  # An initial value of a sequence stays as it is.
+        return fits(value, x.kind) and (value.op != "apply" or bool(value.free))
+
     for h in goal.hypotheses:
         if h.op == "==":
             for x, value in (h.args, h.args[::-1]):
-                if x.op == "var" and x not in value.free and fits(value, x.kind):
+                if x.op == "var" and x not in value.free and suits(value, x):
                     return x, value
     for f, (terms, signs) in facts.facts.items():
         if signs == NULL:
@@ -111,7 +115,7 @@ def _pinned(goal: Goal) -> tuple[Expr, Expr] | None:
                 line = linear_in(facts, terms, x)
                 if line and facts.holds(compare(line[0], "!=", 0)):
                     value = facts.simplify(-line[1] / line[0])
-                    if fits(value, x.kind):
+                    if suits(value, x):
                         return x, value
     return None
 
