@@ -164,7 +164,7 @@ def memory():
     """A large subdivision"""
     header("Job", "Time", "Memory", "Target")
     cost = watched("prove", MANY_BOXES, "--timeout=300", "--certificate=boxes.json")
-    steps = json.loads(Path("boxes.json").read_text())["entries"][-1]["proof"]["steps"]
+    steps = json.loads(Path("boxes.json").read_text())["claims"][-1]["proof"]["steps"]
     plans = [arguments[-1] for rule, arguments, _ in steps if rule == "enclose"]
     boxes = sum(len(plan.split()) for plan in plans)
     _cost_row(f"`verify prove`, six variables, {boxes:,} boxes", cost, "500 MB")
