@@ -11,7 +11,7 @@ from verify.proofs.integer_weights.arrays import cell_indices, evaluate
 from verify.proofs.integer_weights.network import Network
 from verify.proofs.integer_weights.rationals import exact
 from verify.proofs.integer_weights.uniform import coordinates, read_function
-from verify.search import sample
+from verify.search.numerics import sample
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

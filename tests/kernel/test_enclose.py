@@ -21,7 +21,7 @@ from verify.language.expr import var
 from verify.language.logic import margin
 from verify.language.parser import read_statement
 from verify.language.printer import show
-from verify.search.boxes import by_boxes
+from verify.search.analytic.boxes import by_boxes
 from verify.search.prover import Prover
 from verify.search.strategy import attack
 

@@ -9,7 +9,7 @@ from verify.kernel.proof import step
 from verify.language.expr import OO, TRUE, var
 from verify.language.logic import conjuncts
 from verify.language.parser import read_formula, read_term
-from verify.search.sample import plausible
+from verify.search.numerics.sample import plausible
 
 x, s = var("x"), var("s")
 NAMES = {

@@ -15,8 +15,8 @@ from verify.language.expr import ONE, ZERO, apply, node, num, var
 from verify.language.logic import compare
 from verify.language.offers import read_model
 from verify.language.parser import read_formula, read_statement, read_term
-from verify.search.models import evidence
 from verify.search.prover import Prover
+from verify.search.refutation.models import evidence
 from verify.search.strategy import attack
 
 ROUNDING = [

@@ -5,7 +5,7 @@ import pytest
 from verify.calculus.signs import context
 from verify.language.logic import conjuncts, margin, plain
 from verify.language.parser import read_statement, read_term
-from verify.search.contact import critical_points, location
+from verify.search.analytic.contact import critical_points, location
 from verify.search.outline import outline
 from verify.search.settle import settle
 

@@ -7,7 +7,7 @@ import pytest
 
 from verify.errors import ClaimError
 from verify.language.parser import read_range
-from verify.search.bound import bound
+from verify.search.questions.bound import bound
 
 
 def ranged(text, **options):

@@ -9,7 +9,7 @@ from verify.kernel.theorem import obligations
 from verify.kernel.witness import examine
 from verify.language.expr import num
 from verify.language.parser import read_statement
-from verify.search.boxes import by_boxes
+from verify.search.analytic.boxes import by_boxes
 from verify.search.prover import Prover
 from verify.search.strategy import attack
 

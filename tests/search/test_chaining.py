@@ -1,6 +1,6 @@
 from verify.kernel.theorem import obligations
 from verify.language.parser import read_statement
-from verify.search.chaining import by_chaining, by_equal_terms
+from verify.search.logical.chaining import by_chaining, by_equal_terms
 from verify.search.prover import Prover
 from verify.search.strategy import attack
 

@@ -10,7 +10,7 @@ from verify.kernel import transcript
 from verify.kernel.theorem import obligations
 from verify.language.hints import read_hints
 from verify.language.parser import read_statement
-from verify.search import triangle
+from verify.search.algebraic import triangle
 from verify.search.discrete import (
     classical,
     comparison,

@@ -6,7 +6,7 @@ from flint import fmpq
 
 from verify.calculus.constants import is_zero
 from verify.language.parser import read_term
-from verify.search.identify import identify, simplest
+from verify.search.numerics.identify import identify, simplest
 
 
 @pytest.mark.parametrize(

@@ -4,9 +4,9 @@ import pytest
 
 from verify.kernel.theorem import obligations
 from verify.language.parser import read_statement
-from verify.search.moduli import by_equations, by_naming_moduli, by_triangle
+from verify.search.logical.relevance import by_forgetting
+from verify.search.planar.moduli import by_equations, by_naming_moduli, by_triangle
 from verify.search.prover import Prover
-from verify.search.relevance import by_forgetting
 from verify.search.strategy import attack
 
 UNKNOWN = ("unknown f(C): C",)

@@ -6,7 +6,7 @@ from verify.kernel.theorem import obligations
 from verify.language.offers import read_points
 from verify.language.parser import read_statement
 from verify.search.prover import Prover
-from verify.search.refute import refute
+from verify.search.refutation.refute import refute
 from verify.search.settle import settle
 from verify.search.strategy import attack
 

@@ -4,8 +4,8 @@ from functools import partial
 import pytest
 
 from verify.language.parser import read_statement
-from verify.search.best import best_constant
-from verify.search.repair import repairs
+from verify.search.questions.best import best_constant
+from verify.search.questions.repair import repairs
 from verify.search.settle import Outcome, settle
 
 briefly = partial(settle, rounds=1)

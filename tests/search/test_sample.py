@@ -4,7 +4,7 @@ import pytest
 from verify.kernel.theorem import obligations
 from verify.language.expr import var
 from verify.language.parser import read_statement, read_term
-from verify.search import sample
+from verify.search.numerics import sample
 
 
 def goal(text, context=()):

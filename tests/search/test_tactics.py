@@ -7,7 +7,7 @@ import pytest
 from verify.kernel import certificate
 from verify.language.claims import read_claims
 from verify.language.parser import read_statement
-from verify.search import instances
+from verify.search.logical import instances
 from verify.search.outline import outline
 from verify.search.settle import settle
 

@@ -2,8 +2,8 @@ from fractions import Fraction
 
 from verify.language.offers import read_model, read_points
 from verify.language.parser import read_statement
-from verify.search.draw import exact_points
-from verify.search.worst import survey
+from verify.search.numerics.draw import exact_points
+from verify.search.questions.worst import survey
 
 
 def test_samples_are_seeded_distinct_and_enclose_the_sides():

@@ -12,8 +12,8 @@ from verify.audit.reading import as_written, read_point
 from verify.audit.result import BestConstant, Enclosure, Point, Sample, Survey
 from verify.audit.settler import Settler
 from verify.language.typeset import latex
+from verify.search.questions.worst import survey as examine
 from verify.search.settle import Outcome
-from verify.search.worst import survey as examine
 
 
 def survey(settler: Settler, samples: int, witness: Point | None) -> Survey:
@@ -56,7 +56,7 @@ def _size(margin: Enclosure) -> float:
 
 
 def repairs(settler: Settler) -> list[Answer]:
-    from verify.search.repair import repairs as nearby
+    from verify.search.questions.repair import repairs as nearby
 
     wrong = settler(settler.statement).counterexample
     harder = partial(settler, rounds=3)
@@ -68,7 +68,7 @@ def repairs(settler: Settler) -> list[Answer]:
 
 
 def best(settler: Settler) -> BestConstant | None:
-    from verify.search.best import best_constant
+    from verify.search.questions.best import best_constant
 
     found = best_constant(settler.statement, settler.question.best, settler.briefly)
     return BestConstant(*found) if found else None

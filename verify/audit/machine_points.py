@@ -17,7 +17,7 @@ from verify.errors import ClaimError
 from verify.kernel.witness import in_domain
 from verify.language.expr import Expr, I, node, num
 from verify.language.logic import conjuncts, plain
-from verify.search.draw import domain_point, exact_points
+from verify.search.numerics.draw import domain_point, exact_points
 
 STOCK = 400
 

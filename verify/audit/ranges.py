@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from verify.audit.result import Bounds, Extremum
 from verify.kernel import certificate
 from verify.language.parser import read_range
-from verify.search.bound import bound
+from verify.search.questions.bound import bound
 
 
 def enclose(text: str, context: Sequence[str], digits: int, seconds: float) -> Bounds:

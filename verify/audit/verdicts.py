@@ -17,8 +17,8 @@ from verify.kernel.witness import Counterexample, Evidence
 from verify.language import variants
 from verify.language.expr import Expr
 from verify.language.printer import show
-from verify.search.models import evidence
 from verify.search.prover import OutOfTime, Prover
+from verify.search.refutation.models import evidence
 from verify.search.strategy import attack
 
 

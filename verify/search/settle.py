@@ -21,13 +21,13 @@ from verify.language.expr import FALSE, Expr, num
 from verify.language.logic import compare, conjuncts
 from verify.language.printer import show
 from verify.language.statement import Statement
-from verify.search.draw import domain_point
-from verify.search.guidance import follow
-from verify.search.identify import rational, shortened
-from verify.search.models import Models
+from verify.search.logical.guidance import follow
+from verify.search.numerics.draw import domain_point
+from verify.search.numerics.identify import rational, shortened
+from verify.search.numerics.sample import plausible
 from verify.search.prover import OutOfTime, Prover, Tactic
-from verify.search.refute import at_suspects, refute
-from verify.search.sample import plausible
+from verify.search.refutation.models import Models
+from verify.search.refutation.refute import at_suspects, refute
 from verify.search.strategy import attack
 
 ROUNDS = (80_000, 450_000, 1_600_000, 5_000_000)  # The work allowed to a proof, by effort.

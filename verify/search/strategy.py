@@ -8,31 +8,25 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, step
 from verify.language.expr import RELATIONS
 from verify.language.logic import negation
-from verify.search import (
-    boxes,
+from verify.search.algebraic import (
     cases,
-    chaining,
     changes,
-    connectives,
-    constant,
+    factoring,
+    linear,
+    peeling,
+    shifting,
+    squares,
+    triangle,
+)
+from verify.search.analytic import (
+    boxes,
     convexity,
     corners,
     expand,
-    factoring,
-    guidance,
-    hypotheses,
     integrals,
     limits,
-    linear,
-    moduli,
-    peeling,
-    plane,
-    relevance,
     rescaling,
-    shifting,
     slopes,
-    squares,
-    triangle,
 )
 from verify.search.discrete import (
     classical,
@@ -47,8 +41,10 @@ from verify.search.discrete import (
     unfolding,
 )
 from verify.search.discrete.opaque import has_aggregates, has_integers, has_unknowns
+from verify.search.logical import chaining, connectives, constant, guidance, hypotheses, relevance
+from verify.search.numerics.sample import plausible
+from verify.search.planar import moduli, plane
 from verify.search.prover import Prover, Stuck
-from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, is_real_atom, known
 from verify.search.turns import FINAL, Move, take_turns
 

@@ -40,9 +40,7 @@ def respell(tokens: Sequence[Token], declared: Container[str]) -> list[Token]:
             raise token.error("write + or * before this fraction")
         if text in _SIGNS:
             out += token.spelt(*_SIGNS[text].split())
-        elif (
-            text[:1] == "." and is_number(text) and k > label
-        ):  # Else `0.. .5` reads `0...5`.
+        elif text[:1] == "." and is_number(text) and k > label:  # Else `0.. .5` reads `0...5`.
             out += token.spelt("0" + text)
         elif not text.isascii():
             out += token.spelt(*_unicode(text))

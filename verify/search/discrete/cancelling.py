@@ -17,11 +17,11 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import ONE, ZERO, Expr, node, num, product, substitute, walk
 from verify.language.logic import compare, margin
+from verify.search.algebraic.peeling import by_sign_of_coefficient
 from verify.search.discrete.moves import lemma, tidy
-from verify.search.isolate import roots
-from verify.search.peeling import by_sign_of_coefficient
+from verify.search.numerics.isolate import roots
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Prover, Script
-from verify.search.sample import plausible
 from verify.search.steps import by_evidence, establish, is_real_atom, known, under
 
 MAX_DEPTH = 5

@@ -18,8 +18,8 @@ from verify.search.discrete.primitives import ratio, shape
 from verify.search.discrete.summation import general_term, put_value
 from verify.search.discrete.suppositions import Instance
 from verify.search.discrete.unfolding import aggregates, offset, over
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Prover, Script
-from verify.search.sample import plausible
 from verify.search.steps import keep, known, under
 
 _TAYLOR = [name for name in sums.CLASSICAL if name.endswith("exponential series")]

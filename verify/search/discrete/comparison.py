@@ -17,6 +17,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import ONE, Expr, node, product, substitute, total, var, walk
 from verify.language.logic import compare, conjunction, margin, negation
+from verify.search.algebraic.factoring import seen
 from verify.search.discrete.estimates import Estimate, Wanted, chernoff, estimates, integral_test
 from verify.search.discrete.induction import eliminate, up_to
 from verify.search.discrete.moves import apart_from, lemma, tidy, unused
@@ -25,9 +26,8 @@ from verify.search.discrete.ranges import integer_variables, loosened
 from verify.search.discrete.summation import Terms, general_term, summed
 from verify.search.discrete.suppositions import instantiated
 from verify.search.discrete.unfolding import aggregates, over, term_at, write_out
-from verify.search.factoring import seen
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Prover, Script
-from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, known, under
 
 HEADS = ((0, 1), (0, 1, 2, 4, 8, 16), (0, 1, 2, 4, 8, 16, 32, 64, 128))  # By effort.

@@ -16,9 +16,9 @@ from verify.search.discrete.comparison import wanted_bounds
 from verify.search.discrete.induction import finish
 from verify.search.discrete.moves import abbreviate, apart_from, unused
 from verify.search.discrete.opaque import OPAQUE, involves, subterms
-from verify.search.instances import textbook_instance
+from verify.search.logical.instances import textbook_instance
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Prover, Script
-from verify.search.sample import plausible
 from verify.search.steps import establish, keep, known
 
 

@@ -15,8 +15,8 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import BINDERS, ONE, Expr, num, walk
 from verify.language.logic import compare, margin
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Prover, Script
-from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, keep, known, split
 
 _ROUNDED = BINDERS | {"floor", "ceil", "sgn", "apply"}  # Their kind is all that matters.

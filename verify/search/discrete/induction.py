@@ -12,6 +12,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof, step
 from verify.language.expr import Expr, substitute
 from verify.language.logic import compare, conjunction, forall, margin, negation
+from verify.search.algebraic.factoring import seen
 from verify.search.discrete import suppositions
 from verify.search.discrete.cancelling import cancellations, carry_out
 from verify.search.discrete.gaps import tighten
@@ -20,9 +21,8 @@ from verify.search.discrete.opaque import generalise, involves, particular, seem
 from verify.search.discrete.ranges import DELAYS, without_redundant
 from verify.search.discrete.suppositions import Instance
 from verify.search.discrete.unfolding import aggregates, align
-from verify.search.factoring import seen
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Prover, Script, Stuck, Tactic
-from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, establish, keep, known, rename, under
 
 MAX_WAYS = 6  # Of cancelling, in one step.

@@ -16,7 +16,7 @@ from verify.kernel.goal import Goal
 from verify.kernel.proof import Proof
 from verify.language.expr import ONE, OO, ZERO, Expr, is_infinite, node, substitute, total
 from verify.language.logic import compare, conjunction, forall, margin
-from verify.search.connectives import by_introduction
+from verify.search.algebraic.peeling import by_logarithms
 from verify.search.discrete.classical import exponential_terms
 from verify.search.discrete.comparison import candidates, wanted_bounds, with_candidate
 from verify.search.discrete.estimates import Wanted
@@ -26,9 +26,9 @@ from verify.search.discrete.opaque import OPAQUE, involves, opaque_terms, subter
 from verify.search.discrete.ranges import SHIFTING, integer_variables, restated
 from verify.search.discrete.summation import closed_form, summed
 from verify.search.discrete.unfolding import over
-from verify.search.peeling import by_logarithms
+from verify.search.logical.connectives import by_introduction
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Prover, Script, Tactic
-from verify.search.sample import plausible
 from verify.search.steps import (
     INEQUALITIES,
     by_evidence,

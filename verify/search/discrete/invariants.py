@@ -18,9 +18,9 @@ from verify.search.discrete.opaque import OPAQUE, abstraction, involves, particu
 from verify.search.discrete.ranges import ends
 from verify.search.discrete.suppositions import calls, instantiated
 from verify.search.discrete.unfolding import aggregates, align, offset, over, term_at
-from verify.search.matching import FIELD
+from verify.search.logical.matching import FIELD
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Prover, Script
-from verify.search.sample import plausible
 from verify.search.steps import is_real_atom, known, linear_in
 
 

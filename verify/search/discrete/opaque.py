@@ -11,8 +11,8 @@ from verify.language.expr import RELATIONS, Expr, order, substitute, walk
 from verify.language.logic import compare, conjunction
 from verify.language.printer import show
 from verify.search.discrete.moves import abbreviate, rewrite, tidy, unused
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Script
-from verify.search.sample import plausible
 from verify.search.steps import establish, keep, known
 
 OPAQUE = ("sum", "prod", "apply")

@@ -20,9 +20,9 @@ from verify.search.discrete.ranges import ends, integer_variables, restated, spa
 from verify.search.discrete.summation import rescale, rescales
 from verify.search.discrete.suppositions import add, instances
 from verify.search.discrete.unfolding import aggregates, offset
-from verify.search.instances import cited_instances
+from verify.search.logical.instances import cited_instances
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Prover, Script, Stuck
-from verify.search.sample import plausible
 from verify.search.steps import keep, known
 
 _DISCRETE = (*OPAQUE, "factorial", "binomial")

@@ -20,8 +20,8 @@ from verify.search.discrete.gaps import is_whole, tighten
 from verify.search.discrete.moves import abbreviate, lemma, rewrite, unused
 from verify.search.discrete.opaque import OPAQUE, involves, particular, subterms
 from verify.search.discrete.ranges import each_value, is_transcendental, without_redundant
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Prover, Script
-from verify.search.sample import plausible
 from verify.search.steps import INEQUALITIES, by_evidence, establish, keep, known, split, under
 
 ROUNDINGS = ("floor", "ceil")

@@ -20,9 +20,9 @@ from verify.search.discrete.moves import apart_from, rewrite, unused
 from verify.search.discrete.opaque import involves, particular, subterms
 from verify.search.discrete.primitives import antidifference
 from verify.search.discrete.unfolding import aggregates, align, offset, over, term_at
-from verify.search.instances import table_instances
+from verify.search.logical.instances import table_instances
+from verify.search.numerics.sample import plausible
 from verify.search.prover import Prover, Script
-from verify.search.sample import plausible
 from verify.search.steps import establish, keep, known, linear_in, split
 
 

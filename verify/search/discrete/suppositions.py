@@ -15,7 +15,7 @@ from verify.language.logic import conjuncts
 from verify.search.discrete.moves import tidy
 from verify.search.discrete.opaque import generalise, particular, seems, subterms
 from verify.search.discrete.unfolding import offset
-from verify.search.isolate import roots
+from verify.search.numerics.isolate import roots
 from verify.search.prover import Prover, Script
 from verify.search.steps import by_evidence, known
 

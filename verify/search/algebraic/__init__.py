@@ -1,0 +1,1 @@
+"""Tactics for factors, cases, polynomials, radicals and changes of variable."""

@@ -1,0 +1,1 @@
+"""Tactics that subdivide, expand, differentiate or integrate."""

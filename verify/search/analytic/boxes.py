@@ -1,0 +1,118 @@
+"""Branch and bound, for claims that have slack on their domain."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from verify.calculus.signs import PRECISION, context
+from verify.calculus.survey import is_plain
+from verify.kernel.enclose import CLOSED, MAX_BITS, enclose
+from verify.kernel.goal import Goal
+from verify.kernel.proof import Note, Proof, step
+from verify.language.expr import RELATIONS, Expr, variables, walk
+from verify.language.logic import margin
+from verify.search.analytic.cuts import Chooser, Violated
+from verify.search.numerics import sample
+from verify.search.prover import Prover, Stuck
+
+MAX_VARIABLES = 40
+MAX_SECOND_ORDER = 40_000  # Nodes of the claim, times the entries of its Hessian.
+
+
+def comes_first(goal: Goal, prover: Prover) -> bool:
+    """Whether the goal is a link of the statement itself, and seems to have slack on a box."""
+    return _is_link(prover) and _is_bounded(goal) and _has_slack(goal)
+
+
+def _is_link(prover: Prover) -> bool:
+    return all(outer.claim.op == "and" for outer in prover.path[:-1])
+
+
+def _is_bounded(goal: Goal) -> bool:
+    box = context(goal.hypotheses).box
+    return all(x in box and box[x].is_finite() for x in goal.claim.free)
+
+
+def _has_slack(goal: Goal) -> bool:
+    """Whether samples stay clear of equality, near which cells in several variables multiply."""
+    claim = goal.claim
+    if (
+        claim.op not in RELATIONS
+        or not is_plain(claim)
+        or len(variables(claim, *goal.hypotheses)) < 2
+    ):
+        return True
+    value, error = sample.estimates(goal.hypotheses, margin(claim))
+    return not np.any((abs(value) <= 4 * error) & (error < np.inf))
+
+
+def _is_fine(goal: Goal) -> bool:
+    """Whether rounding hides the margin of a claim in one variable at most samples."""
+    if goal.claim.op not in RELATIONS or len(goal.claim.free) != 1:
+        return False
+    value, error = sample.estimates(goal.hypotheses, margin(goal.claim))
+    return bool(2 * np.count_nonzero(abs(value) < error) > len(value))
+
+
+def by_precision(goal: Goal, prover: Prover) -> Proof | None:
+    """One enclosure of a link whose numbers are so long that samples take it for an equality."""
+    if not _is_link(prover) or not is_plain(goal.claim) or (bits := _bits(goal)) == PRECISION:
+        return None
+    prover.spend(50 + goal.claim.size * bits / 100)
+    note = "{} by interval arithmetic at {} bits", goal.claim, bits
+    return step(goal, enclose, bits, 0, CLOSED).close(note=note)
+
+
+def by_few_boxes(goal: Goal, prover: Prover) -> Proof | None:
+    """For the subgoals of other tactics, most of which touch equality, and unbounded domains."""
+    free, bounded, own = goal.claim.free, _is_bounded(goal), _is_link(prover)
+    if any(x.kind == "C" for x in free):
+        return None
+    if not bounded and len(free) > 1 and not (own and prover.effort):
+        return None
+    alone = len(free) == 1 and not any(free < h.free for h in goal.hypotheses)
+    promising = alone or (own and prover.effort > 1) or (bounded and _has_slack(goal))
+    most = 4000 * 10**prover.effort if promising else 2000 * 2**prover.effort
+    return prover.attempt(by_boxes, goal, most=most)
+
+
+def by_boxes(goal: Goal, prover: Prover) -> Proof | None:
+    """A point at which the claim fails is offered to the search for a counterexample."""
+    claim = goal.claim
+    if claim.op == "==" or len(claim.free) > MAX_VARIABLES or not is_plain(claim):
+        return None
+    if any(part.op == "apply" for part in walk(claim, closed=())):
+        return None  # Nothing is known of an unknown function on a cell.
+    try:
+        return subdivide(goal, prover, _bits(goal), 4 * 8**prover.effort)
+    except Violated as violated:
+        prover.suspects.append(violated.point)
+    except Stuck:
+        pass
+    return None
+
+
+def subdivide(goal: Goal, prover: Prover, bits: int, patience: int) -> Proof:
+    """Raises `Violated` or `Stuck` if it fails."""
+    small = len(walk(goal.claim)) * len(goal.claim.free) ** 2 <= MAX_SECOND_ORDER
+    at_sight = bits > PRECISION or goal.claim.op not in RELATIONS
+    chooser = Chooser(prover, patience, at_sight, _is_fine(goal))
+    done = step(goal, enclose, bits, 2 if small else 1, chooser)
+    return done.close(*map(prover.need, done.subgoals), note=_note(goal.claim, chooser))
+
+
+def _bits(goal: Goal) -> int:
+    """Enough to tell apart the numbers in the goal, and their cubes."""
+    parts = walk(goal.claim, *goal.hypotheses)
+    height = max((e.exact.height_bits() for e in parts if e.exact is not None), default=0)
+    return min(max(PRECISION, 64 + height + min(2 * height, 2500)), MAX_BITS)
+
+
+def _note(claim: Expr, chooser: Chooser) -> Note:
+    count = chooser.closed
+    shape = ("interval", "intervals") if len(claim.free) == 1 else ("box", "boxes")
+    where = f"on {count} {shape[count != 1]}"
+    if not chooser.open:
+        return (f"{{}} by interval arithmetic {where}", claim)
+    rest = f"enclosed {where}, and elsewhere " if count else ""
+    return (f"the margin of {{}} is {rest}monotone, so least on a face", claim)

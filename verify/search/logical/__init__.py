@@ -1,0 +1,1 @@
+"""Tactics that work on connectives, hypotheses, lemmas and hints."""

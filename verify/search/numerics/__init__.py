@@ -1,0 +1,1 @@
+"""Floats, samples and guessed closed forms, on which the rest of search leans."""

@@ -1,0 +1,1 @@
+"""What is asked beyond a verdict: ranges, best constants, repairs and worst cases."""
